@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * msgSend for x86-64. None of these is ever called through a pointer, so none
+ * has an ENDBR; only a static call or a direct one reaches them.
+ */
+#include <linux/linkage.h>
+#include <linux/objtool.h>
+#include <asm/nospec-branch.h>
+#include <kobjrt/probe-x86.h>
+
+#define DIRECT_FUNC_START(name)				\
+	SYM_START(name, SYM_L_GLOBAL, KOBJRT_SYM_ALIGN);	\
+	ANNOTATE_NOENDBR
+
+	.text
+
+#ifndef KOBJRT_KCFI
+/* (receiver, selector, ...): tail-jump to the method, or to the selector's stub. */
+DIRECT_FUNC_START(kobjrt_msg_send)
+	KOBJRT_PROBE(.Lsend_miss)
+	JMP_NOSPEC rsi
+	KOBJRT_PROBE_ON(.Lsend_miss)
+.Lsend_miss:
+	mov	KOBJRT_SELECTOR_STUB(%rsi), %rax
+	JMP_NOSPEC rax
+SYM_FUNC_END(kobjrt_msg_send)
+
+/* (receiver, IMP, ...): the end of every chain of links. */
+DIRECT_FUNC_START(kobjrt_msg_jump)
+	JMP_NOSPEC rsi
+SYM_FUNC_END(kobjrt_msg_jump)
+#endif
+
+/* (receiver, selector): return where kobjrt_msg_send would jump. */
+DIRECT_FUNC_START(kobjrt_msg_lookup)
+	KOBJRT_PROBE(.Llookup_miss)
+	mov	%rsi, %rax
+	RET
+	KOBJRT_PROBE_ON(.Llookup_miss)
+.Llookup_miss:
+	mov	KOBJRT_SELECTOR_STUB(%rsi), %rax
+	RET
+SYM_FUNC_END(kobjrt_msg_lookup)

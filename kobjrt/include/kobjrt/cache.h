@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Selectors and method caches as a sender sees them, and the C twin of the assembly probe. */
+#ifndef _KOBJRT_CACHE_H
+#define _KOBJRT_CACHE_H
+
+#include <linux/list.h>
+#include <kobjrt/link.h>
+#include <kobjrt/object.h>
+
+enum kobjrt_context {
+	KOBJRT_ATOMIC,		/* no method sleeps */
+	KOBJRT_SLEEPS,		/* any method may */
+	KOBJRT_AS_CALLED,	/* a method may if its arguments say so, as with gfp flags */
+};
+
+/* Where a result or an argument lies in a selector's frame */
+struct kobjrt_slot {
+	u16 offset;
+	u16 size;
+};
+
+/* Made by KOBJRT_DEFINE_SELECTOR(). @name and @types may be read. */
+struct kobjrt_selector {
+	u32 hash;
+	u32 dawdle;			/* torture only: spins inside the probe */
+	void *stub;			/* packs a frame for __kobjrt_deliver() */
+	void (*invoke)(void *imp, struct kobjrt_object *obj, void *frame);
+	const char *name;
+	const char *types;		/* the result's encoding, "@:", and each argument's */
+	const char *signature;
+	const struct kobjrt_slot *slots;	/* the result's, and each argument's */
+	const void *failure;
+	const void *fallback;		/* an optional selector's default */
+	const struct kobjrt_property *sets;
+	struct module *owner;
+	struct kobjrt_jump send;
+	struct kobjrt_jump chain;
+	u8 context;
+	bool optional;
+	bool returns_struct;
+	bool is_protocol;
+
+	/* The runtime's, under its lock */
+	bool awaits_binding;
+	u16 id;
+	u16 scratch;			/* position in the cache being drafted */
+	u32 nr_uses;
+	u32 nr_methods;
+	u32 nr_overrides;
+	u32 nr_bound;
+	struct list_head methods;
+	struct list_head to_bind;
+	struct hlist_node by_name;
+};
+
+/* Set in a key whose method has a predicate; @imp is then its struct kobjrt_method. */
+#define KOBJRT_KEY_PICKY 1UL
+
+struct kobjrt_bucket {
+	unsigned long key;
+	void *imp;
+};
+
+/*
+ * A power of two of buckets. This header takes the place of the first, where it
+ * reads as a key that no selector has, so that the whole fills a kmalloc() size.
+ */
+struct kobjrt_cache {
+	union {
+		struct {
+			u32 mask;	/* the last bucket's offset in bytes */
+			struct kobjrt_cache *next_retired;
+		};
+		DECLARE_FLEX_ARRAY(struct kobjrt_bucket, buckets);
+	};
+};
+
+/* By isa index: what a send probes. An entry may omit what kobjrt_class::cache has. */
+extern struct kobjrt_cache __rcu *kobjrt_caches[];
+
+/* A reader is any code that does not sleep, which lockdep cannot check. */
+#define __kobjrt_dereference(p) rcu_dereference_raw(p)
+
+/* Torture only: make a race wide enough for an emulator to hit. */
+static __always_inline void __kobjrt_dawdle(const struct kobjrt_selector *sel)
+{
+#ifdef KOBJRT_TORTURE
+	for (u32 spins = READ_ONCE(sel->dawdle); spins; spins--)
+		barrier();
+#endif
+}
+
+static __always_inline const struct kobjrt_bucket *
+__kobjrt_bucket(const struct kobjrt_cache *cache, u32 hash)
+{
+	return (const void *)cache + (hash & cache->mask);
+}
+
+/* The bucket of @sel, or else an empty one */
+static __always_inline const struct kobjrt_bucket *
+__kobjrt_probe(const struct kobjrt_cache *cache, const struct kobjrt_selector *sel)
+{
+	u32 hash = READ_ONCE(sel->hash);
+	const struct kobjrt_bucket *bucket;
+
+	__kobjrt_dawdle(sel);
+	bucket = __kobjrt_bucket(cache, hash);
+	if (likely(bucket->key == (unsigned long)sel))
+		return bucket;
+	while (bucket->key && (bucket->key & ~KOBJRT_KEY_PICKY) != (unsigned long)sel) {
+		hash += sizeof(*bucket);
+		bucket = __kobjrt_bucket(cache, hash);
+	}
+	return bucket;
+}
+
+static __always_inline const struct kobjrt_cache *__kobjrt_cache_of(const struct kobjrt_object *obj)
+{
+	return __kobjrt_dereference(kobjrt_caches[READ_ONCE(obj->isa) & KOBJRT_ISA_INDEX]);
+}
+
+/* The IMP to call, which after any miss is the selector's stub */
+static __always_inline void *__kobjrt_c_lookup(const struct kobjrt_object *obj,
+					       const struct kobjrt_selector *sel)
+{
+	const struct kobjrt_bucket *bucket;
+
+	if (unlikely(!obj))
+		return sel->stub;
+	bucket = __kobjrt_probe(__kobjrt_cache_of(obj), sel);
+	return likely(bucket->key == (unsigned long)sel) ? READ_ONCE(bucket->imp) : sel->stub;
+}
+
+#ifdef KOBJRT_ASM_SEND
+void *kobjrt_msg_lookup(const struct kobjrt_object *obj, const struct kobjrt_selector *sel);
+#else
+#define kobjrt_msg_lookup __kobjrt_c_lookup
+#endif
+
+bool __kobjrt_responds_slowly(struct kobjrt_object *obj, const struct kobjrt_selector *sel);
+
+static __always_inline bool __kobjrt_responds(struct kobjrt_object *obj,
+					      const struct kobjrt_selector *sel)
+{
+	if (unlikely(!obj))
+		return false;
+	return likely(__kobjrt_probe(__kobjrt_cache_of(obj), sel)->key == (unsigned long)sel) ||
+	       __kobjrt_responds_slowly(obj, sel);
+}
+
+/**
+ * kobjrt_responds_to() - whether a send would find a method without forwarding
+ * @obj: an object, a class or NULL; a revoked object responds to nothing
+ * @sel: a struct kobjrt_selector *
+ *
+ * Context: Any context. Constant time.
+ */
+#define kobjrt_responds_to(obj, sel) __kobjrt_responds(kobjrt_id(obj), sel)
+
+#endif

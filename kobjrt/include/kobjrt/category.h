@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Categories: methods, protocols and properties added to a class from outside it. */
+#ifndef _KOBJRT_CATEGORY_H
+#define _KOBJRT_CATEGORY_H
+
+#include <kobjrt/class.h>
+
+/* Made by KOBJRT_DEFINE_CATEGORY() */
+struct kobjrt_category {
+	const char *name;
+	const struct kobjrt_category_target *target;
+	struct kobjrt_members members;
+	bool (*predicate)(struct kobjrt_object *obj);
+
+	/* The runtime's, under its lock */
+	struct kobjrt_unit *unit;
+	struct kobjrt_class *cls;
+	struct list_head of_class;
+	struct list_head of_unit;
+	bool leaving;
+};
+
+/* The class as the category was compiled against it */
+struct kobjrt_category_target {
+	struct kobjrt_class_ref *ref;
+	u32 version;
+	u32 instance_size;
+};
+
+/**
+ * KOBJRT_DECLARE_CATEGORY() - declare a category, before its methods
+ * @name: its name, which KOBJRT_METHOD() takes in place of a class's
+ * @cls: the class that it extends
+ */
+#define KOBJRT_DECLARE_CATEGORY(name, cls)					\
+	typedef struct cls __kobjrt_self_##name;				\
+	static const struct kobjrt_category_target __kobjrt_target_##name __maybe_unused = { \
+		&kobjrt_def_##cls, __kobjrt_version_##cls, sizeof(struct cls)	\
+	};									\
+	extern struct kobjrt_category kobjrt_def_##name
+
+/**
+ * KOBJRT_DEFINE_CATEGORY() - define a declared category, after its methods
+ * @category: its name
+ * @...: options: KOBJRT_METHODS(), KOBJRT_CLASS_METHODS(), KOBJRT_PROPERTIES(),
+ *       KOBJRT_PROTOCOLS() and KOBJRT_HAS_PREDICATE
+ *
+ * It is attached while a bundle that lists it is registered.
+ */
+#define KOBJRT_DEFINE_CATEGORY(category, ...)					\
+	struct kobjrt_category kobjrt_def_##category = {			\
+		.name = #category,						\
+		.target = &__kobjrt_target_##category,				\
+		__KOBJRT_OPTIONS(category, ##__VA_ARGS__)			\
+	}
+
+#define KOBJRT_HAS_PREDICATE (__KOBJRT_HOOK, predicate)
+
+/**
+ * KOBJRT_PREDICATE() - define which instances a category applies to; its body follows
+ * @category: the category, which has the option KOBJRT_HAS_PREDICATE
+ *
+ * The body has self and returns a bool. It runs on each send of one of the
+ * category's instance methods, in the sender's context, and must not sleep.
+ */
+#define KOBJRT_PREDICATE(category)						\
+	static __always_inline bool __kobjrt_picks_##category(__kobjrt_self_##category *self); \
+	static bool category##_kobjrt_predicate(struct kobjrt_object *obj)	\
+	{									\
+		return __kobjrt_picks_##category((__kobjrt_self_##category *)obj); \
+	}									\
+	static __always_inline bool __kobjrt_picks_##category(__kobjrt_self_##category *self)
+
+#endif

@@ -1,0 +1,273 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Declaring and defining classes. */
+#ifndef _KOBJRT_CLASS_H
+#define _KOBJRT_CLASS_H
+
+#include <kobjrt/method.h>
+
+enum kobjrt_list {
+	KOBJRT_INSTANCE_LIST,
+	KOBJRT_CLASS_LIST,
+	KOBJRT_ACCESSOR_LIST,	/* instance methods that properties bring */
+	KOBJRT_NR_LISTS
+};
+
+/* What a class or a category brings. Each list ends with NULL, and may be NULL. */
+struct kobjrt_members {
+	struct kobjrt_method *const *methods[KOBJRT_NR_LISTS];
+	struct kobjrt_protocol *const *protocols;
+	const struct kobjrt_property *const *properties;
+};
+
+enum kobjrt_ivar_kind {
+	KOBJRT_IVAR_PLAIN,
+	KOBJRT_IVAR_STRONG,	/* an object pointer that teardown releases */
+	KOBJRT_IVAR_WEAK,	/* a struct kobjrt_weak that teardown destroys */
+};
+
+/**
+ * struct kobjrt_ivar - a member of an instance
+ * @name: its name
+ * @offset: from the start of the object
+ * @size: in bytes
+ * @type: its encoding
+ * @kind: an enum kobjrt_ivar_kind
+ */
+struct kobjrt_ivar {
+	const char *name;
+	u32 offset;
+	u32 size;
+	char type;
+	u8 kind;
+};
+
+/* The constant half of a class, made by KOBJRT_DEFINE_CLASS() */
+struct kobjrt_class_desc {
+	const char *name;
+	struct kobjrt_class_ref *superclass;
+	u32 version;
+	u32 super_version;		/* as this class was compiled against */
+	u32 instance_start;		/* likewise, the superclass's size */
+	u32 instance_size;
+	u32 instance_align;
+	bool abstract;
+	struct kobjrt_members members;
+	struct kobjrt_selector *const *withdrawn;
+	const struct kobjrt_ivar *const *ivars;
+	struct kobjrt_zone_def *zone;
+	int (*initialize)(struct kobjrt_class *cls);
+	int (*init)(struct kobjrt_object *obj, gfp_t gfp);
+	void (*destroy)(struct kobjrt_object *obj);
+};
+
+/* The symbol that names a class. @cls is its realized half, while it is registered. */
+struct kobjrt_class_ref {
+	struct kobjrt_class *cls;
+	const struct kobjrt_class_desc *desc;
+};
+
+/**
+ * KOBJRT_DECLARE_CLASS() - declare struct @name a class
+ * @name: the struct, whose first member is its superclass's struct, named super
+ * @...: a version, 0 if left out. Subclasses built against another are refused,
+ *       so raise it when members change but the size does not.
+ */
+#define KOBJRT_DECLARE_CLASS(name, ...)						\
+	typedef struct name __kobjrt_self_##name;				\
+	enum { __kobjrt_version_##name = __VA_ARGS__ + 0 };			\
+	extern struct kobjrt_class_ref kobjrt_def_##name
+
+/**
+ * KOBJRT_DEFINE_CLASS() - define a declared class, after its methods
+ * @cls: its name
+ * @parent: its superclass's name
+ * @...: options, each at most once: KOBJRT_METHODS(), KOBJRT_CLASS_METHODS(),
+ *       KOBJRT_PROPERTIES(), KOBJRT_PROTOCOLS() and KOBJRT_WITHDRAWS(), which
+ *       take up to 64 names; KOBJRT_IVARS(); KOBJRT_ZONE(); KOBJRT_ABSTRACT;
+ *       KOBJRT_HAS_INIT, KOBJRT_HAS_DESTROY and KOBJRT_HAS_INITIALIZE.
+ */
+#define KOBJRT_DEFINE_CLASS(cls, parent, ...)					\
+	static_assert(__same_type(__kobjrt_lvalue(struct cls).super, struct parent) && \
+		      !offsetof(struct cls, super),				\
+		      "kobjrt: struct " #cls " must begin with: struct " #parent " super;"); \
+	static const struct kobjrt_class_desc kobjrt_desc_##cls = {		\
+		.name = #cls,							\
+		.superclass = &kobjrt_def_##parent,				\
+		.version = __kobjrt_version_##cls,				\
+		.super_version = __kobjrt_version_##parent,			\
+		.instance_start = sizeof(struct parent),			\
+		.instance_size = sizeof(struct cls),				\
+		.instance_align = __alignof__(struct cls),			\
+		__KOBJRT_OPTIONS(cls, ##__VA_ARGS__)				\
+	};									\
+	struct kobjrt_class_ref kobjrt_def_##cls = { .desc = &kobjrt_desc_##cls }
+
+#define KOBJRT_METHODS(...)		(__KOBJRT_METHODS, __VA_ARGS__)
+#define KOBJRT_CLASS_METHODS(...)	(__KOBJRT_CLASS_METHODS, __VA_ARGS__)
+#define KOBJRT_WITHDRAWS(...)		(__KOBJRT_WITHDRAWS, __VA_ARGS__)
+#define KOBJRT_ABSTRACT			(__KOBJRT_FIELD, abstract, true)
+#define KOBJRT_HAS_INIT			(__KOBJRT_HOOK, init)
+#define KOBJRT_HAS_DESTROY		(__KOBJRT_HOOK, destroy)
+#define KOBJRT_HAS_INITIALIZE		(__KOBJRT_HOOK, initialize)
+
+/**
+ * KOBJRT_IVARS() - list members of a class, as an option of KOBJRT_DEFINE_CLASS()
+ * @...: up to 64 of KOBJRT_PLAIN(member); KOBJRT_STRONG(member), an object
+ *       pointer that teardown releases; and KOBJRT_WEAK(member), a struct
+ *       kobjrt_weak that teardown destroys
+ */
+#define KOBJRT_IVARS(...)		(__KOBJRT_IVARS, __VA_ARGS__)
+#define KOBJRT_PLAIN(member)		(PLAIN, member)
+#define KOBJRT_STRONG(member)		(STRONG, member)
+#define KOBJRT_WEAK(member)		(WEAK, member)
+
+/**
+ * KOBJRT_EXPORT_CLASS() - let other modules use and subclass a class
+ * @name: the class's name
+ */
+#define KOBJRT_EXPORT_CLASS(name) EXPORT_SYMBOL_GPL(kobjrt_def_##name)
+
+/**
+ * KOBJRT_INIT() - define a class's initialiser; its body follows
+ * @cls: the class, which has the option KOBJRT_HAS_INIT
+ *
+ * The body has self and gfp, runs after the superclass's, and returns 0 or a
+ * negative errno. If it fails, it undoes its own work: its destructor is not run.
+ */
+#define KOBJRT_INIT(cls)							\
+	static __always_inline int __kobjrt_init_##cls(struct cls *self, gfp_t gfp); \
+	static int cls##_kobjrt_init(struct kobjrt_object *obj, gfp_t gfp)	\
+	{									\
+		return __kobjrt_init_##cls((struct cls *)obj, gfp);		\
+	}									\
+	static __always_inline int __kobjrt_init_##cls(struct cls *self, gfp_t gfp)
+
+/**
+ * KOBJRT_DESTROY() - define a class's destructor; its body follows
+ * @cls: the class, which has the option KOBJRT_HAS_DESTROY
+ *
+ * The body has self, runs before the superclass's, and may sleep.
+ */
+#define KOBJRT_DESTROY(cls)							\
+	static __always_inline void __kobjrt_destroy_##cls(struct cls *self);	\
+	static void cls##_kobjrt_destroy(struct kobjrt_object *obj)		\
+	{									\
+		__kobjrt_destroy_##cls((struct cls *)obj);			\
+	}									\
+	static __always_inline void __kobjrt_destroy_##cls(struct cls *self)
+
+/**
+ * KOBJRT_INITIALIZE() - define what runs when a class is registered; its body follows
+ * @cls: the class, which has the option KOBJRT_HAS_INITIALIZE
+ *
+ * The body has self, the class, which it may send to and instantiate. It runs
+ * after the superclass's with no lock held, and its errno fails the registration.
+ */
+#define KOBJRT_INITIALIZE(cls) static int cls##_kobjrt_initialize(struct kobjrt_class *self)
+
+/**
+ * kobjrt_class() - the struct kobjrt_class * of a declared class
+ * @name: the class's name
+ *
+ * Context: Any context.
+ * Return: the class, or NULL while it is not registered.
+ */
+#define kobjrt_class(name) __kobjrt_class_named(&kobjrt_def_##name)
+
+static __always_inline struct kobjrt_class *__kobjrt_class_named(const struct kobjrt_class_ref *ref)
+{
+	return READ_ONCE(ref->cls);
+}
+
+/**
+ * kobjrt_superclass() - the superclass of a class or metaclass
+ * @cls: the class
+ *
+ * Context: Any context.
+ * Return: the superclass, or NULL for the root class.
+ */
+static inline struct kobjrt_class *kobjrt_superclass(const struct kobjrt_class *cls)
+{
+	return cls->superclass;
+}
+
+/**
+ * kobjrt_is_metaclass() - whether a class is a metaclass
+ * @cls: the class
+ *
+ * Context: Any context.
+ */
+static inline bool kobjrt_is_metaclass(const struct kobjrt_class *cls)
+{
+	return __kobjrt_is_class(cls->index);
+}
+
+const char *kobjrt_class_name(const struct kobjrt_class *cls);
+size_t kobjrt_instance_size(const struct kobjrt_class *cls);
+unsigned long kobjrt_instance_count(const struct kobjrt_class *cls);
+
+struct kobjrt_class *__kobjrt_class_get(const char *name, struct module *user);
+void __kobjrt_class_put(struct kobjrt_class *cls, struct module *user);
+
+/**
+ * kobjrt_class_get() - find a class by name, and pin it and its module
+ * @name: the class's name
+ *
+ * Context: Process context. May sleep.
+ * Return: the class, or ERR_PTR(-ENOENT), also while another module that
+ * defines it is still loading or already leaving.
+ */
+#define kobjrt_class_get(name) __kobjrt_class_get(name, THIS_MODULE)
+
+/**
+ * kobjrt_class_put() - undo kobjrt_class_get()
+ * @cls: the class; NULL or an error pointer is left alone
+ *
+ * Context: Process context. May sleep.
+ */
+#define kobjrt_class_put(cls) __kobjrt_class_put(cls, THIS_MODULE)
+
+/* The root class, and its metaclass, which every class object is a kind of */
+KOBJRT_DECLARE_CLASS(kobjrt_object);
+KOBJRT_DECLARE_CLASS(kobjrt_class);
+
+/* Write a short description, and return what scnprintf() does. The root's is the class name. */
+KOBJRT_DECLARE_ATOMIC_SELECTOR(kobjrt_object, int, kobjrt_describe, char *, size_t);
+
+/* (extra, gfp): what kobjrt_alloc() and kobjrt_new() get their object from */
+__KOBJRT_DECLARE_SELECTOR(KOBJRT_AS_CALLED, kobjrt_class, struct kobjrt_object *,
+			  kobjrt_allocate, size_t, gfp_t);
+
+/* The rest of this file is how the options work. */
+
+#define __KOBJRT_METHOD_OF(owner, sel)		&kobjrt_method_##owner##_##sel,
+#define __KOBJRT_CLASS_METHOD_OF(owner, sel)	&kobjrt_method_##owner##_class_##sel,
+
+#define __KOBJRT_METHODS(owner, ...) .members.methods[KOBJRT_INSTANCE_LIST] =	\
+	__KOBJRT_LIST(struct kobjrt_method, __KOBJRT_METHOD_OF, owner, __VA_ARGS__),
+#define __KOBJRT_CLASS_METHODS(owner, ...) .members.methods[KOBJRT_CLASS_LIST] = \
+	__KOBJRT_LIST(struct kobjrt_method, __KOBJRT_CLASS_METHOD_OF, owner, __VA_ARGS__),
+#define __KOBJRT_WITHDRAWS(cls, ...) \
+	.withdrawn = __KOBJRT_LIST(struct kobjrt_selector, __KOBJRT_DEF_OF, , __VA_ARGS__),
+#define __KOBJRT_HOOK(cls, hook) .hook = cls##_kobjrt_##hook,
+
+#define __KOBJRT_IVARS(cls, ...) \
+	.ivars = __KOBJRT_LIST(const struct kobjrt_ivar, __KOBJRT_IVAR, cls, __VA_ARGS__),
+#define __KOBJRT_IVAR(cls, ivar) __KOBJRT_IVAR_(cls, __KOBJRT_UNWRAP ivar)
+#define __KOBJRT_IVAR_(...) __KOBJRT_IVAR__(__VA_ARGS__)
+#define __KOBJRT_IVAR__(cls, how, member) &(const struct kobjrt_ivar){		\
+	.name = #member,							\
+	.offset = offsetof(struct cls, member),					\
+	.size = sizeof(__kobjrt_lvalue(struct cls).member),			\
+	.type = __KOBJRT_##how##_TYPE(__kobjrt_lvalue(struct cls).member),	\
+	.kind = KOBJRT_IVAR_##how,						\
+},
+
+/* An array has the type of a pointer only where it is used as a value. */
+#define __KOBJRT_PLAIN_TYPE(x) \
+	(__kobjrt_is_pointer(x) && !__same_type(x, ((void)0, (x))) ? '[' : __kobjrt_encode(x))
+#define __KOBJRT_STRONG_TYPE(x) \
+	('@' + BUILD_BUG_ON_ZERO(!__kobjrt_extends(*(x), struct kobjrt_object)))
+#define __KOBJRT_WEAK_TYPE(x)	('@' + BUILD_BUG_ON_ZERO(!__same_type(x, struct kobjrt_weak)))
+
+#endif

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What kobjrt needs of a kernel, and every difference between the versions it supports. */
+#ifndef _KOBJRT_COMPAT_H
+#define _KOBJRT_COMPAT_H
+
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#error "kobjrt needs Linux 6.1 or later"
+#endif
+
+#ifndef CONFIG_MODULES
+#error "kobjrt needs CONFIG_MODULES"
+#endif
+
+/* call_rcu_tasks() would silently become call_rcu(), which ignores a preempted sender. */
+#if defined(CONFIG_PREEMPTION) && !defined(CONFIG_TASKS_RCU)
+#error "kobjrt needs CONFIG_TASKS_RCU with CONFIG_PREEMPTION: enable KPROBES, TRACING or BPF_SYSCALL"
+#endif
+
+#if defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI)
+#define KOBJRT_KCFI 1
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+#define KOBJRT_ASM_FUNC_ALIGN __ALIGN_STR
+#define KOBJRT_SYM_ALIGN SYM_A_ALIGN
+#else
+#define KOBJRT_ASM_FUNC_ALIGN ASM_FUNC_ALIGN
+#define KOBJRT_SYM_ALIGN SYM_F_ALIGN
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 10, 0)
+#define kobjrt_assign_str(field, value) __assign_str(field, value)
+#else
+#define kobjrt_assign_str(field, value) __assign_str(field)
+#endif
+
+/* The member of struct platform_driver that takes a function returning void */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
+#define KOBJRT_PLATFORM_REMOVE remove_new
+#else
+#define KOBJRT_PLATFORM_REMOVE remove
+#endif
+
+#endif

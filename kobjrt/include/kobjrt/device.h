@@ -1,0 +1,226 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The driver bridge: a class for devices, whose lifetime the driver model runs. */
+#ifndef _KOBJRT_DEVICE_H
+#define _KOBJRT_DEVICE_H
+
+#include <linux/device.h>
+#include <linux/interrupt.h>
+#include <linux/io.h>
+#include <linux/timer.h>
+#include <linux/wait.h>
+#include <kobjrt/kobjrt.h>
+
+/**
+ * struct kobjrt_device - the superclass of every driver, and of its channels
+ * @super: the superclass
+ * @dev: the device, from attach on. It is held for as long as this object is.
+ * @regs: what kobjrt_read32 and kobjrt_write32 reach; the bus maps its first window
+ * @irq: requested after every level has attached, if the class has an IRQ method.
+ *       The bus sets it; a child's is its parent's unless the child sets another.
+ * @irq_flags: for that request; IRQF_SHARED to begin with
+ * @wait: for kobjrt_wait_event() and poll. The driver wakes it, and so does unbind.
+ */
+struct kobjrt_device {
+	struct kobjrt_revocable super;
+	struct device *dev;
+	void __iomem *regs;
+	int irq;
+	unsigned long irq_flags;
+	wait_queue_head_t wait;
+
+	/* private: the bridge's */
+	struct list_head family;	/* the bound object, then its children */
+	struct list_head works;
+	struct list_head timers;
+	struct kobjrt_sysfs *sysfs;
+	struct kobjrt_chardev *chardev;
+	struct kobjrt_pass bridge_pass;
+	struct kobjrt_pass irq_pass;
+	struct kobjrt_pass thread_pass;
+	raw_spinlock_t works_lock;	/* orders queueing with stopped */
+	bool stopped;
+	bool has_irq;
+	u8 nr_attached;			/* levels */
+	u8 nr_published;
+	u8 nr_awake;
+};
+
+KOBJRT_DECLARE_CLASS(kobjrt_device);
+
+/*
+ * The stages of a device's life. All are optional. The bridge sends each to
+ * every level of the class that defines it, so these methods never call super.
+ * Those that build up go root first, and parent before child; the others go
+ * the opposite way, and only to levels that have attached.
+ */
+
+/* Take resources and set the hardware up. A level that fails undoes its own work. */
+KOBJRT_DECLARE_SELECTOR(kobjrt_device, int, kobjrt_attach);
+/* All levels have attached and the IRQ is live: register with subsystems. */
+KOBJRT_DECLARE_SELECTOR(kobjrt_device, int, kobjrt_publish);
+/* Undo kobjrt_publish. Everything still works. */
+KOBJRT_DECLARE_SELECTOR(kobjrt_device, void, kobjrt_unpublish);
+/* Stop DMA and interrupts. The IRQ still works. Also sent at shutdown. */
+KOBJRT_DECLARE_SELECTOR(kobjrt_device, void, kobjrt_quiesce);
+/* Undo kobjrt_attach. Nothing else is running, or will; devres is released afterwards. */
+KOBJRT_DECLARE_SELECTOR(kobjrt_device, void, kobjrt_detach);
+/* If a level fails either, the levels that had finished are sent the other. */
+KOBJRT_DECLARE_SELECTOR(kobjrt_device, int, kobjrt_suspend);
+KOBJRT_DECLARE_SELECTOR(kobjrt_device, int, kobjrt_resume);
+
+/* The IRQ's hard and threaded handlers. A class has either, both or none. */
+KOBJRT_DECLARE_ATOMIC_SELECTOR(kobjrt_device, irqreturn_t, kobjrt_interrupt);
+KOBJRT_DECLARE_SELECTOR(kobjrt_device, irqreturn_t, kobjrt_interrupt_thread);
+
+/*
+ * (offset) and (offset, value): the registers at regs. A test overrides these to
+ * do without hardware. After unplug a read gives all ones, as a missing device does.
+ */
+KOBJRT_DECLARE_ATOMIC_SELECTOR(kobjrt_device, u32, kobjrt_read32, unsigned int);
+KOBJRT_DECLARE_ATOMIC_SELECTOR(kobjrt_device, void, kobjrt_write32, unsigned int, u32);
+
+/**
+ * kobjrt_device() - convert a pointer to a subclass's struct to its struct kobjrt_device *
+ * @obj: a kind of kobjrt_device
+ *
+ * Context: Any context.
+ */
+#define kobjrt_device(obj) __kobjrt_upcast(obj, kobjrt_device)
+
+/**
+ * kobjrt_dev() - the struct device * of a kind of kobjrt_device
+ * @obj: the object
+ *
+ * Context: Any context.
+ */
+#define kobjrt_dev(obj) (kobjrt_device(obj)->dev)
+
+/**
+ * kobjrt_wake() - wake those who wait for, or poll, a device
+ * @obj: a kind of kobjrt_device
+ *
+ * Context: Any context but NMI.
+ */
+#define kobjrt_wake(obj) wake_up_all(&kobjrt_device(obj)->wait)
+
+/**
+ * kobjrt_wait_event() - sleep until a condition holds, a signal comes, or the device goes
+ * @obj: a kind of kobjrt_device
+ * @condition: tested after each kobjrt_wake()
+ *
+ * Context: Process context.
+ * Return: 0, -ERESTARTSYS or -ENODEV.
+ */
+#define kobjrt_wait_event(obj, condition) ({					\
+	struct kobjrt_device *__device = kobjrt_device(obj);			\
+										\
+	wait_event_interruptible(__device->wait, kobjrt_is_revoked(__device) || (condition)) ?: \
+		kobjrt_is_revoked(__device) ? -ENODEV : 0;			\
+})
+
+/**
+ * kobjrt_wait_timeout() - sleep until a condition holds, time runs out, or the device goes
+ * @obj: a kind of kobjrt_device
+ * @condition: tested after each kobjrt_wake()
+ * @timeout: in jiffies. No signal ends the wait.
+ *
+ * The device's own teardown, such as kobjrt_quiesce, waits in full.
+ *
+ * Context: Process context.
+ * Return: 0, -ETIMEDOUT or -ENODEV.
+ */
+#define kobjrt_wait_timeout(obj, condition, timeout) ({				\
+	struct kobjrt_device *__device = kobjrt_device(obj);			\
+	long __left = wait_event_timeout(__device->wait,			\
+					 !kobjrt_admits(&__device->super.super) || (condition), \
+					 timeout);				\
+										\
+	!kobjrt_admits(&__device->super.super) ? -ENODEV : __left ? 0 : -ETIMEDOUT; \
+})
+
+int __kobjrt_add_child(struct kobjrt_device *parent, struct kobjrt_device *child);
+
+/**
+ * kobjrt_add_child() - give a device a channel, which then shares its life
+ * @parent: a kind of kobjrt_device
+ * @child: a new one, even an error pointer. The bridge takes over the reference,
+ *         and holds it until after @parent's detach.
+ *
+ * @child attaches when @parent has finished doing so.
+ *
+ * Context: A kobjrt_attach method of @parent.
+ * Return: 0 or a negative errno.
+ */
+#define kobjrt_add_child(parent, child) \
+	__kobjrt_add_child(kobjrt_device(parent), kobjrt_device(child))
+
+/* What a work item or a timer sends. Its members are the bridge's. */
+struct kobjrt_source {
+	struct list_head of_device;
+	struct kobjrt_device *device;
+	struct kobjrt_selector *sel;
+};
+
+struct kobjrt_work {
+	struct kobjrt_source source;
+	struct delayed_work work;
+};
+
+struct kobjrt_timer {
+	struct kobjrt_source source;
+	struct timer_list timer;
+};
+
+void __kobjrt_work_init(struct kobjrt_device *device, struct kobjrt_work *work,
+			struct kobjrt_selector *sel);
+void __kobjrt_timer_init(struct kobjrt_device *device, struct kobjrt_timer *timer,
+			 struct kobjrt_selector *sel);
+bool kobjrt_work_queue(struct kobjrt_work *work, unsigned long delay);
+void kobjrt_work_cancel(struct kobjrt_work *work);
+void kobjrt_timer_arm(struct kobjrt_timer *timer, unsigned long delay);
+void kobjrt_timer_cancel(struct kobjrt_timer *timer);
+
+#define __kobjrt_assert_event(obj, sel)						\
+	__kobjrt_assert_send(obj, sel);						\
+	static_assert(__kobjrt_is_void(__kobjrt_ret_##sel), "kobjrt: " #sel " must return void")
+
+/**
+ * kobjrt_work_init() - set up a work item that sends a selector, and stops at unbind
+ * @obj: a kind of kobjrt_device
+ * @work: a struct kobjrt_work inside it
+ * @sel: the name of a void selector without arguments
+ *
+ * Context: Once, from an initialiser or kobjrt_attach.
+ */
+#define kobjrt_work_init(obj, work, sel) ({					\
+	__kobjrt_assert_event(obj, sel);					\
+	__kobjrt_work_init(kobjrt_device(obj), work, &kobjrt_def_##sel);	\
+})
+
+/**
+ * kobjrt_timer_init() - set up a timer that sends a selector, and stops at unbind
+ * @obj: a kind of kobjrt_device
+ * @timer: a struct kobjrt_timer inside it
+ * @sel: the name of an atomic void selector without arguments
+ *
+ * Context: Once, from an initialiser or kobjrt_attach.
+ */
+#define kobjrt_timer_init(obj, timer, sel) ({					\
+	__kobjrt_assert_event(obj, sel);					\
+	static_assert((int)__kobjrt_context_##sel == KOBJRT_ATOMIC,		\
+		      "kobjrt: a timer's selector must be atomic");		\
+	__kobjrt_timer_init(kobjrt_device(obj), timer, &kobjrt_def_##sel);	\
+})
+
+/* A class, for an id table's driver_data. It must be a kind of @base. */
+#define KOBJRT_DRIVER_DATA(cls, base)						\
+	((kernel_ulong_t)&kobjrt_def_##cls +					\
+	 BUILD_BUG_ON_ZERO(!__kobjrt_extends(__kobjrt_lvalue(struct cls), struct base)))
+
+/* For a bus of one's own; <kobjrt/pci.h> and <kobjrt/platform.h> are built on these. */
+int kobjrt_device_probe(struct device *dev, struct kobjrt_class *cls);
+void kobjrt_device_remove(struct device *dev);
+void kobjrt_device_shutdown(struct device *dev);
+extern const struct dev_pm_ops kobjrt_pm_ops;
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The whole object model. A driver includes <kobjrt/pci.h> or <kobjrt/platform.h> instead. */
+#ifndef _KOBJRT_KOBJRT_H
+#define _KOBJRT_KOBJRT_H
+
+#include <kobjrt/associated.h>
+#include <kobjrt/bundle.h>
+#include <kobjrt/forward.h>
+#include <kobjrt/observe.h>
+#include <kobjrt/perform.h>
+#include <kobjrt/revoke.h>
+#include <kobjrt/runtime.h>
+#include <kobjrt/weak.h>
+#include <kobjrt/zone.h>
+
+#endif

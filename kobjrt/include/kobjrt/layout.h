@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Limits, and the offsets that C and assembly share. cache.c asserts the offsets. */
+#ifndef _KOBJRT_LAYOUT_H
+#define _KOBJRT_LAYOUT_H
+
+#include <kobjrt/compat.h>
+
+#define KOBJRT_VERSION		"0.1.0"
+
+/* Raise this with any change to a structure or inline function in these headers. */
+#define KOBJRT_ABI		1
+
+#define KOBJRT_MAX_CLASSES	16383
+#define KOBJRT_MAX_SELECTORS	32768	/* a protocol counts as one */
+#define KOBJRT_MAX_METHODS	4096	/* a class, with those it inherits */
+#define KOBJRT_MAX_IVARS	256
+#define KOBJRT_MAX_DEPTH	32	/* levels below the root class */
+#define KOBJRT_MAX_NAME		63
+#define KOBJRT_MAX_ADOPTION	8	/* levels of protocols that inherit */
+#define KOBJRT_MAX_FORWARDS	8
+
+#define KOBJRT_SELECTOR_HASH	0
+#define KOBJRT_SELECTOR_DAWDLE	4
+#define KOBJRT_SELECTOR_STUB	8
+#define KOBJRT_CACHE_MASK	0
+#define KOBJRT_BUCKET_IMP	8
+#define KOBJRT_BUCKET_SIZE	16
+
+#if defined(CONFIG_X86_64) || (defined(CONFIG_ARM64) && !defined(CONFIG_CPU_BIG_ENDIAN))
+#define KOBJRT_ASM_SEND 1
+#endif
+
+/* A chain ends in a bare indirect jump, which kCFI forbids. */
+#if defined(CONFIG_X86_64) && !defined(KOBJRT_KCFI)
+#define KOBJRT_BOUND_SENDS 1
+#endif
+
+#endif

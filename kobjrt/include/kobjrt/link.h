@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The pieces of a bound send that live in a driver's own text. bind.c chains
+ * them, and says why that is safe. Nothing here is API.
+ */
+#ifndef _KOBJRT_LINK_H
+#define _KOBJRT_LINK_H
+
+#include <linux/linkage.h>
+#include <linux/static_call.h>
+#include <kobjrt/layout.h>
+
+/* A static call, in the form that can be updated without knowing its name */
+struct kobjrt_jump {
+	struct static_call_key *key;
+	void *trampoline;
+};
+
+/*
+ * Both ways in run the method if its IMP is the one looked up, and else take
+ * @next. @head does the look-up first; @compare is given the IMP.
+ */
+struct kobjrt_link {
+	void *head;
+	void *compare;
+	struct kobjrt_jump next;
+};
+
+/* Assembly: each is called as the selector's IMP type, so these prototypes say nothing. */
+void kobjrt_msg_send(void);
+void kobjrt_msg_jump(void);
+
+#ifdef KOBJRT_BOUND_SENDS
+
+#include <linux/objtool.h>
+#include <kobjrt/probe-x86.h>
+
+#define __KOBJRT_JUMP(name) { &STATIC_CALL_KEY(name), STATIC_CALL_TRAMP(name) }
+
+#define __KOBJRT_ASM_FUNC(name, ...)					\
+	void name(void);						\
+	asm(".pushsection .text, \"ax\"\n"				\
+	    KOBJRT_ASM_FUNC_ALIGN "\n"					\
+	    ".type " #name ", @function\n"				\
+	    #name ":\n"							\
+	    ANNOTATE_NOENDBR "\n"					\
+	    __stringify(__VA_ARGS__) "\n"				\
+	    ".size " #name ", . - " #name "\n"				\
+	    ".popsection")
+
+#define __KOBJRT_COMPARE(imp)						\
+	cmp $(imp), %rsi; je imp; jmp STATIC_CALL_TRAMP(kobjrt_next_##imp)
+
+#define __KOBJRT_DEFINE_LINK(imp)					\
+	DEFINE_STATIC_CALL(kobjrt_next_##imp, kobjrt_msg_jump);		\
+	__KOBJRT_ASM_FUNC(kobjrt_link_##imp, __KOBJRT_COMPARE(imp));	\
+	__KOBJRT_ASM_FUNC(kobjrt_head_##imp,				\
+			  KOBJRT_PROBE(kobjrt_msg_send);		\
+			  __KOBJRT_COMPARE(imp);			\
+			  KOBJRT_PROBE_ON(kobjrt_msg_send))
+#define __KOBJRT_LINK(imp) \
+	.link = { kobjrt_head_##imp, kobjrt_link_##imp, __KOBJRT_JUMP(kobjrt_next_##imp) },
+
+/* A selector has two static calls: one for a send, one for an IMP already looked up. */
+#define __KOBJRT_DECLARE_ENTRIES(sel)					\
+	DECLARE_STATIC_CALL(kobjrt_send_##sel, kobjrt_msg_send);	\
+	DECLARE_STATIC_CALL(kobjrt_chain_##sel, kobjrt_msg_jump);	\
+	extern __kobjrt_imp_##sel __kobjrt_entry_##sel			\
+		asm(STATIC_CALL_TRAMP_STR(kobjrt_send_##sel));		\
+	extern __kobjrt_imp_##sel __kobjrt_chain_##sel			\
+		asm(STATIC_CALL_TRAMP_STR(kobjrt_chain_##sel))
+#define __KOBJRT_DEFINE_ENTRIES(sel)					\
+	DEFINE_STATIC_CALL(kobjrt_send_##sel, kobjrt_msg_send);		\
+	DEFINE_STATIC_CALL(kobjrt_chain_##sel, kobjrt_msg_jump)
+#define __KOBJRT_EXPORT_ENTRIES(sel)					\
+	EXPORT_STATIC_CALL_GPL(kobjrt_send_##sel);			\
+	EXPORT_STATIC_CALL_GPL(kobjrt_chain_##sel)
+#define __KOBJRT_ENTRIES(sel) \
+	.send = __KOBJRT_JUMP(kobjrt_send_##sel), .chain = __KOBJRT_JUMP(kobjrt_chain_##sel),
+
+#define __kobjrt_entry(sel)						\
+	({ __STATIC_CALL_ADDRESSABLE(kobjrt_send_##sel); &__kobjrt_entry_##sel; })
+#define __kobjrt_chain(sel, imp)					\
+	({ __STATIC_CALL_ADDRESSABLE(kobjrt_chain_##sel); &__kobjrt_chain_##sel; })
+
+#else /* !KOBJRT_BOUND_SENDS */
+
+#define __KOBJRT_DEFINE_LINK(imp)	struct kobjrt_link
+#define __KOBJRT_LINK(imp)
+#define __KOBJRT_DECLARE_ENTRIES(sel) \
+	extern __kobjrt_imp_##sel __kobjrt_entry_##sel asm("kobjrt_msg_send")
+#define __KOBJRT_DEFINE_ENTRIES(sel)	struct kobjrt_jump
+#define __KOBJRT_EXPORT_ENTRIES(sel)	struct kobjrt_jump
+#define __KOBJRT_ENTRIES(sel)
+
+#define __kobjrt_entry(sel)		(&__kobjrt_entry_##sel)
+#define __kobjrt_chain(sel, imp)	((__kobjrt_imp_##sel *)(imp))
+
+#endif
+
+#endif

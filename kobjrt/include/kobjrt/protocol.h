@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Protocols: named sets of selectors that a class promises to answer. */
+#ifndef _KOBJRT_PROTOCOL_H
+#define _KOBJRT_PROTOCOL_H
+
+#include <kobjrt/class.h>
+
+/*
+ * Made by KOBJRT_DEFINE_PROTOCOL(). A class conforms by having @marker in its
+ * method cache, so conformance is inherited, added and removed as a method is.
+ * The lists are indexed by KOBJRT_INSTANCE_LIST and KOBJRT_CLASS_LIST.
+ */
+struct kobjrt_protocol {
+	struct kobjrt_selector marker;
+	struct kobjrt_selector *const *required[2];
+	struct kobjrt_selector *const *optional[2];
+	struct {
+		struct kobjrt_protocol *const *protocols;
+	} members;
+};
+
+/**
+ * KOBJRT_DECLARE_PROTOCOL() - declare a protocol
+ * @name: its name
+ */
+#define KOBJRT_DECLARE_PROTOCOL(name) extern struct kobjrt_protocol kobjrt_def_##name
+
+/**
+ * KOBJRT_DEFINE_PROTOCOL() - define a declared protocol
+ * @protocol: its name
+ * @...: options: KOBJRT_REQUIRES(), KOBJRT_ALLOWS(), KOBJRT_CLASS_REQUIRES() and
+ *       KOBJRT_CLASS_ALLOWS(), which take selectors, and KOBJRT_PROTOCOLS() for
+ *       those that it inherits
+ */
+#define KOBJRT_DEFINE_PROTOCOL(protocol, ...)					\
+	struct kobjrt_protocol kobjrt_def_##protocol = {			\
+		.marker = { .name = #protocol, .owner = THIS_MODULE, .is_protocol = true }, \
+		__KOBJRT_OPTIONS(protocol, ##__VA_ARGS__)			\
+	}
+
+#define KOBJRT_PROTOCOLS(...)		(__KOBJRT_PROTOCOLS, __VA_ARGS__)
+#define KOBJRT_REQUIRES(...)		(__KOBJRT_SELECTORS, required[0], __VA_ARGS__)
+#define KOBJRT_ALLOWS(...)		(__KOBJRT_SELECTORS, optional[0], __VA_ARGS__)
+#define KOBJRT_CLASS_REQUIRES(...)	(__KOBJRT_SELECTORS, required[1], __VA_ARGS__)
+#define KOBJRT_CLASS_ALLOWS(...)	(__KOBJRT_SELECTORS, optional[1], __VA_ARGS__)
+
+#define __KOBJRT_PROTOCOLS(owner, ...) \
+	.members.protocols = __KOBJRT_LIST(struct kobjrt_protocol, __KOBJRT_DEF_OF, , __VA_ARGS__),
+#define __KOBJRT_SELECTORS(protocol, list, ...) \
+	.list = __KOBJRT_LIST(struct kobjrt_selector, __KOBJRT_DEF_OF, , __VA_ARGS__),
+
+/**
+ * KOBJRT_EXPORT_PROTOCOL() - let other modules adopt and test for a protocol
+ * @name: the protocol's name
+ */
+#define KOBJRT_EXPORT_PROTOCOL(name) EXPORT_SYMBOL_GPL(kobjrt_def_##name)
+
+/**
+ * kobjrt_protocol() - the struct kobjrt_protocol * of a declared protocol
+ * @name: the protocol's name
+ *
+ * Context: Any context.
+ */
+#define kobjrt_protocol(name) ((struct kobjrt_protocol *){ &kobjrt_def_##name })
+
+/**
+ * kobjrt_conforms_to() - whether an object's class adopts a protocol
+ * @obj: an object, a class or NULL; a revoked object conforms to nothing
+ * @protocol: a struct kobjrt_protocol *
+ *
+ * Superclasses, categories and inherited protocols count.
+ *
+ * Context: Any context. Constant time.
+ */
+#define kobjrt_conforms_to(obj, protocol) __kobjrt_responds(kobjrt_id(obj), &(protocol)->marker)
+
+bool kobjrt_protocol_has(const struct kobjrt_protocol *protocol, const struct kobjrt_selector *sel);
+
+#endif
