@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+/* System calls that the guest's shell cannot make. A failure prints the errno's name. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static char buffer[8192];
+
+static long number(const char *text)
+{
+	return strtoul(text, NULL, 0);
+}
+
+/* read FD SIZE: one read, copied to standard output */
+static long do_read(char **args)
+{
+	long size = read(number(args[0]), buffer, number(args[1]));
+
+	return size < 0 ? size : write(1, buffer, size);
+}
+
+/* try-read FD SIZE */
+static long do_try_read(char **args)
+{
+	int fd = number(args[0]), flags = fcntl(fd, F_GETFL);
+	long result;
+
+	fcntl(fd, F_SETFL, flags | O_NONBLOCK);
+	result = do_read(args);
+	fcntl(fd, F_SETFL, flags);
+	return result;
+}
+
+/* write FD FILE: one write of the whole file */
+static long do_write(char **args)
+{
+	long size = read(open(args[1], O_RDONLY), buffer, sizeof(buffer));
+
+	return size < 0 ? size : write(number(args[0]), buffer, size);
+}
+
+/* ioctl FD COMMAND VALUE: the argument points to the value, which is printed afterwards */
+static long do_ioctl(char **args)
+{
+	int value = number(args[2]);
+
+	return ioctl(number(args[0]), number(args[1]), &value) ?: printf("%d\n", value);
+}
+
+static long wait_for(int fd, short events, int milliseconds)
+{
+	struct pollfd poller = { .fd = fd, .events = events };
+
+	if (poll(&poller, 1, milliseconds) < 0)
+		return -1;
+	return printf("%s%s%s%s\n", poller.revents & POLLIN ? "in " : "",
+		      poller.revents & POLLOUT ? "out " : "", poller.revents & POLLPRI ? "pri " : "",
+		      poller.revents & POLLHUP ? "hup " : "");
+}
+
+/* poll FD MILLISECONDS: wait until it can be read */
+static long do_poll(char **args)
+{
+	return wait_for(number(args[0]), POLLIN, number(args[1]));
+}
+
+/* notified FD MILLISECONDS: wait for sysfs_notify() */
+static long do_notified(char **args)
+{
+	return wait_for(number(args[0]), POLLPRI, number(args[1]));
+}
+
+/* insmod FILE PARAMETERS */
+static long do_insmod(char **args)
+{
+	return syscall(SYS_finit_module, open(args[0], O_RDONLY), args[1], 0);
+}
+
+/* fail-nth N FILE TEXT: write, with the Nth fault point failing; say if there was one */
+static long do_fail_nth(char **args)
+{
+	int control = open("/proc/thread-self/fail-nth", O_RDWR), fd = open(args[1], O_WRONLY);
+	long result;
+	int error;
+
+	if (write(control, args[0], strlen(args[0])) < 0)
+		return -1;
+	result = write(fd, args[2], strlen(args[2]));
+	error = errno;
+	if (pread(control, buffer, 16, 0) < 0 || write(control, "0", 1) < 0)
+		return -1;
+	printf("%s\n", number(buffer) ? "missed" : "injected");
+	errno = error;
+	return result;
+}
+
+static const struct {
+	const char *name;
+	int nr_args;
+	long (*run)(char **args);
+} commands[] = {
+	{ "read", 2, do_read },
+	{ "try-read", 2, do_try_read },
+	{ "write", 2, do_write },
+	{ "ioctl", 3, do_ioctl },
+	{ "poll", 2, do_poll },
+	{ "notified", 2, do_notified },
+	{ "insmod", 2, do_insmod },
+	{ "fail-nth", 3, do_fail_nth },
+};
+
+int main(int argc, char **argv)
+{
+	for (size_t i = 0; argc > 1 && i < sizeof(commands) / sizeof(*commands); i++) {
+		if (strcmp(argv[1], commands[i].name) || argc != commands[i].nr_args + 2)
+			continue;
+		if (commands[i].run(argv + 2) >= 0)
+			return 0;
+		printf("%s\n", strerrorname_np(errno));
+		return 1;
+	}
+	fprintf(stderr, "fdtool: unknown command, or wrong arguments\n");
+	return 2;
+}

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Kernels, module builds and virtual machines, shared by every make target."""

@@ -1,0 +1,185 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A QEMU guest with no network and a deadline, driven through its console and QMP."""
+
+import json
+import os
+import re
+import select
+import socket
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+import tty
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from .host import Failure
+from .kernels import Kernel
+
+EDU = "edu,dma_mask=0xffffffff"
+
+# What no run may leave in the kernel's log
+REPORT = re.compile(r"WARNING:|BUG:|BUG at|Oops|Kernel panic|Call [Tt]race:|INFO: (task|rcu)|UBSAN|"
+                    r"ODEBUG|CFI failure|nobody cared|suspected memory leaks|kobjrt: \S+ leaked")
+
+
+def uses_kvm(kernel: Kernel) -> bool:
+    """/dev/kvm can exist on a host that cannot run a guest."""
+    flags = Path("/proc/cpuinfo").read_text().split()
+    return (kernel.arch.native and not kernel.cpu and os.access("/dev/kvm", os.R_OK | os.W_OK)
+            and ("vmx" in flags or "svm" in flags))
+
+
+class VM:
+    def __init__(self, kernel: Kernel, initramfs: Path, devices: Sequence[str] = (),
+                 options: Sequence[str] = (), append: str = "", cpus: int = 2,
+                 memory: int = 1024, lifetime: int = 1800, emulate: bool = False) -> None:
+        self.kernel = kernel
+        self.directory = tempfile.TemporaryDirectory(prefix="kobjrt-")
+        self.events: list[dict[str, Any]] = []
+        self.unread = ""
+        # Multi-threaded TCG oopses when x86 text is patched under a running CPU.
+        accel = (["-accel", "kvm", "-cpu", "host"] if uses_kvm(kernel) and not emulate else
+                 ["-accel", "tcg,thread=single", "-cpu", kernel.cpu or kernel.arch.cpu])
+        listener = socket.socket(socket.AF_UNIX)
+        listener.bind(f"{self.directory.name}/qmp")
+        listener.listen()
+        self.process = subprocess.Popen([
+            "timeout", "--foreground", str(lifetime), *kernel.arch.qemu, *accel,
+            "-smp", str(cpus), "-m", str(memory), "-nic", "none", "-display", "none",
+            "-no-reboot", "-monitor", "none", "-qmp", f"unix:{self.directory.name}/qmp",
+            "-chardev", "stdio,id=console,signal=off", "-serial", "chardev:console",
+            "-kernel", str(kernel.image), "-initrd", str(initramfs), "-append",
+            f"console={kernel.arch.console} loglevel=1 panic=-1 oops=panic log_buf_len=4M "
+            f"printk.devkmsg=on kasan_multi_shot {append}",
+            *options, *(word for device in devices for word in ("-device", device))],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0,
+            start_new_session=True)
+        assert self.process.stdin and self.process.stdout
+        self.input, self.output = self.process.stdin.fileno(), self.process.stdout.fileno()
+        with listener:
+            try:
+                self.expect("@@ready\n", 180)
+            except BaseException:
+                self.close()
+                raise
+            self.monitor = listener.accept()[0]
+        self.monitor.settimeout(60)
+        self.replies = self.monitor.makefile()
+        self.qmp("qmp_capabilities")
+
+    def __enter__(self) -> "VM":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.process.terminate()
+        self.process.wait()
+        self.directory.cleanup()
+
+    def expect(self, pattern: str, timeout: float) -> tuple[str, re.Match[str]]:
+        """Read the console up to a pattern; return what came before it, and the match."""
+        deadline = time.monotonic() + timeout
+        searched = 0
+        while not (found := re.compile(pattern).search(self.unread, searched)):
+            searched = max(len(self.unread) - 100, 0)
+            if not select.select([self.output], [], [], max(deadline - time.monotonic(), 0))[0]:
+                self.process.terminate()
+                raise Failure(f"the VM gave no answer in {timeout} s:\n{self.unread[-6000:]}")
+            data = os.read(self.output, 65536)
+            if not data:
+                raise Failure(f"the VM stopped:\n{self.unread[-12000:]}")
+            self.unread += data.decode(errors="replace").replace("\r", "")
+        before, self.unread = self.unread[:found.start()], self.unread[found.end():]
+        return before, found
+
+    def start(self, command: str) -> None:
+        if self.process.poll() is not None:
+            raise Failure("the VM has stopped")
+        os.write(self.input, re.sub(r"\s*\n\s*", " ", command.strip()).encode() + b"\n")
+
+    def finish(self, timeout: float = 120) -> tuple[int, str]:
+        output, status = self.expect(r"\n@@status (\d+)\n", timeout)
+        return int(status[1]), output.rstrip()
+
+    def attempt(self, command: str, timeout: float = 120) -> tuple[int, str]:
+        """Run one line of shell (line breaks are spaces), and give its status and output."""
+        self.start(command)
+        return self.finish(timeout)
+
+    def run(self, command: str, timeout: float = 120) -> str:
+        status, output = self.attempt(command, timeout)
+        if status:
+            raise Failure(f"{command}: status {status}\n{output}\n"
+                          + self.attempt("dmesg | tail -n 30")[1])
+        return output
+
+    def wait_until(self, condition: str, timeout: float = 60) -> None:
+        deadline = time.monotonic() + timeout
+        while self.attempt(condition)[0]:
+            if time.monotonic() > deadline:
+                raise Failure(f"still false after {timeout} s: {condition}")
+            time.sleep(0.1)
+
+    def raw_log(self) -> str:
+        """The kernel's messages since the last call."""
+        return re.sub(r"(?m)^\[ *[\d.]+\] ?", "", self.run("dmesg -c"))
+
+    def log(self) -> str:
+        """The same, where any warning or report is a failure."""
+        log = self.raw_log()
+        if found := REPORT.search(log):
+            raise Failure(f"the kernel reported:\n{log[max(found.start() - 500, 0):][:9000]}")
+        return log
+
+    def check_leaks(self) -> None:
+        """kmemleak reports what is 5 s old and was unchanged over two scans."""
+        if self.kernel.has("DEBUG_KMEMLEAK"):
+            leaks = self.run("f=/sys/kernel/debug/kmemleak; echo scan >$f; sleep 5;"
+                             "echo scan >$f; cat $f", 300)
+            if leaks:
+                raise Failure(f"kmemleak reported:\n{leaks[:9000]}")
+
+    def receive(self) -> dict[str, Any]:
+        message: dict[str, Any] = json.loads(self.replies.readline())
+        if "event" in message:
+            self.events.append(message)
+        return message
+
+    def qmp(self, command: str, **arguments: object) -> Any:
+        self.monitor.sendall(json.dumps({"execute": command, "arguments": arguments}).encode())
+        while "return" not in (reply := self.receive()):
+            if "error" in reply:
+                raise Failure(f"QMP {command}: {reply['error']['desc']}")
+        return reply["return"]
+
+    def wait_for_event(self, name: str) -> None:
+        while not any(event["event"] == name for event in self.events):
+            self.receive()
+        self.events.clear()
+
+    def interact(self) -> None:
+        """Hand the console to the user, until the guest's shell exits."""
+        self.start("interact")
+        keyboard = sys.stdin.fileno()
+        saved = termios.tcgetattr(keyboard) if os.isatty(keyboard) else None
+        sources = [keyboard, self.output]
+        try:
+            if saved:
+                tty.setraw(keyboard)
+            while True:
+                for source in select.select(sources, [], [])[0]:
+                    data = os.read(source, 4096)
+                    if not data and source == self.output:
+                        return
+                    if not data:
+                        sources.remove(keyboard)
+                    os.write(self.input if source == keyboard else 1, data or b"\nexit\n")
+        finally:
+            if saved:
+                termios.tcsetattr(keyboard, termios.TCSADRAIN, saved)
