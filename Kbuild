@@ -1,16 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 subdir-ccflags-y += -I$(src)/kobjrt/include
 
-obj-m += kobjrt/ samples/
-ifdef CONFIG_KUNIT
-obj-m += kunit/
-endif
+obj-m += kobjrt/
 
-# Race windows and broken modes, for "make torture" alone
 ifdef KOBJRT_TORTURE
+# Race windows and broken modes, for "make torture" alone
 subdir-ccflags-y += -DKOBJRT_TORTURE=1
 subdir-asflags-y += -DKOBJRT_TORTURE=1
+else
+obj-m += samples/ $(if $(CONFIG_KUNIT),kunit/)
 endif
 
-# Folders that the tools add: test modules, benchmarks, the manual's examples
+# Folders of tools/modules, which the tools ask for
 obj-m += $(KOBJRT_EXTRA)

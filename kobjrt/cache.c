@@ -25,6 +25,8 @@
 
 #define MIN_BUCKETS	4
 #define LONGEST_PROBE	8
+/* Up to this size, a cache grows rather than have any entry need a second probe. */
+#define SMALL_BUCKETS	32
 
 #ifdef KOBJRT_ASM_SEND
 static_assert(offsetof(struct kobjrt_selector, hash) == KOBJRT_SELECTOR_HASH);
@@ -48,7 +50,7 @@ EXPORT_SYMBOL_GPL(kobjrt_caches);
 static union {
 	struct kobjrt_bucket buckets[2];
 	u32 mask;
-} empty = { .mask = sizeof(struct kobjrt_bucket) };
+} empty = { .mask = sizeof(struct kobjrt_bucket) | KOBJRT_CACHE_PARTIAL };
 
 struct kobjrt_cache *const kobjrt_empty_cache = (void *)&empty;
 
@@ -118,15 +120,18 @@ static unsigned int distance(const struct kobjrt_cache *cache, unsigned int at,
 	return (at - home) & (kobjrt_cache_buckets(cache) - 1);
 }
 
-/* Robin Hood insertion: the entry further from home stays. Fails past LONGEST_PROBE. */
+/* Robin Hood insertion: the entry further from home stays. Fails if a probe gets too long. */
 static bool insert(struct kobjrt_cache *cache, struct kobjrt_bucket entry)
 {
 	unsigned int last = kobjrt_cache_buckets(cache) - 1;
+	unsigned int longest = last + 1 < SMALL_BUCKETS ? 1 : LONGEST_PROBE;
 
+	if (entry.key & KOBJRT_KEY_PICKY)
+		cache->mask |= KOBJRT_CACHE_PARTIAL;
 	for (unsigned int at = kobjrt_bucket_selector(&entry)->hash / sizeof(entry);; at++) {
 		struct kobjrt_bucket *bucket = &cache->buckets[at & last];
 
-		if (distance(cache, at, &entry) >= LONGEST_PROBE)
+		if (distance(cache, at, &entry) >= longest)
 			return false;
 		if (!bucket->key) {
 			*bucket = entry;
@@ -137,7 +142,7 @@ static bool insert(struct kobjrt_cache *cache, struct kobjrt_bucket entry)
 	}
 }
 
-/* Growing ends, because no two selectors share a home among KOBJRT_MAX_SELECTORS buckets. */
+/* Growing ends, because no two selectors share a home among KOBJRT_NR_IDS buckets. */
 static struct kobjrt_cache *build(gfp_t gfp)
 {
 	unsigned int nr_buckets = roundup_pow_of_two(DIV_ROUND_UP((nr_entries + 1) * 4, 3));
@@ -236,6 +241,8 @@ static int draft(struct kobjrt_class *cls, gfp_t gfp)
 /* A hidden subclass lacks what one instance may treat specially, so that its send misses. */
 static int draft_hidden(struct kobjrt_class *hidden, gfp_t gfp)
 {
+	int err;
+
 	discard(hidden);
 	put_cache(latest(hidden->superclass));
 	for (unsigned int i = 0; i < nr_entries; i++) {
@@ -244,7 +251,10 @@ static int draft_hidden(struct kobjrt_class *hidden, gfp_t gfp)
 		if (sel->sets || sel->nr_overrides)
 			entries[i].imp = NULL;
 	}
-	return draft_entries(hidden, gfp);
+	err = draft_entries(hidden, gfp);
+	if (!err)
+		hidden->draft->mask |= KOBJRT_CACHE_PARTIAL;
+	return err;
 }
 
 static void publish(struct kobjrt_class *cls)

@@ -227,7 +227,7 @@ static inline unsigned int kobjrt_cache_buckets(const struct kobjrt_cache *cache
 
 static inline size_t kobjrt_cache_size(const struct kobjrt_cache *cache)
 {
-	return cache->mask + sizeof(struct kobjrt_bucket);
+	return kobjrt_cache_buckets(cache) * sizeof(struct kobjrt_bucket);
 }
 
 static inline struct kobjrt_selector *kobjrt_bucket_selector(const struct kobjrt_bucket *bucket)
@@ -241,6 +241,7 @@ static inline struct kobjrt_selector *kobjrt_bucket_selector(const struct kobjrt
 		if ((bucket)->key)
 
 /* selector.c */
+#define KOBJRT_NR_IDS (2 * KOBJRT_MAX_SELECTORS)
 int kobjrt_check_name(const char *kind, const char *name);
 u32 kobjrt_name_hash(const char *name);
 int kobjrt_selector_use(struct kobjrt_selector *sel);

@@ -71,7 +71,7 @@ static void unuse_methods(const struct kobjrt_members *members, unsigned int cou
 
 static int check_side(const struct kobjrt_members *members, bool meta, const char *name)
 {
-	static DECLARE_BITMAP(seen, KOBJRT_MAX_SELECTORS);
+	static DECLARE_BITMAP(seen, KOBJRT_NR_IDS);
 	struct kobjrt_method *method;
 	const char *twice = NULL;
 

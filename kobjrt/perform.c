@@ -22,6 +22,8 @@ static struct rb_root performs = RB_ROOT;
 
 static int check_signature(const struct kobjrt_selector *sel, const struct kobjrt_object *arg)
 {
+	if (IS_ERR_OR_NULL(sel))
+		return PTR_ERR(sel) ?: -EINVAL;
 	if ((sel->types[0] == 'i' || sel->types[0] == 'v') &&
 	    (!strcmp(sel->types + 1, "@:@") || (!arg && !strcmp(sel->types + 1, "@:"))))
 		return 0;

@@ -131,7 +131,9 @@ int __kobjrt_set(struct kobjrt_object *obj, const char *name, char type, u64 val
 
 	if (access.err)
 		return access.err;
-	if (!strchr(access.property->type == 'B' ? "B" : "csilqCSILQ", type))
+	/* true and false are ints in C. */
+	if (access.property->type == 'B' ? type != 'B' && (type != 'i' || value > 1) :
+					   !strchr("csilqCSILQ", type))
 		return wrong_type(access.property, type);
 	return set_if_it_fits(obj, access.property, value, strchr("csilq", type) && (s64)value < 0);
 }
@@ -150,12 +152,16 @@ EXPORT_SYMBOL_GPL(__kobjrt_get_text);
 int __kobjrt_set_text(struct kobjrt_object *obj, const char *name, const char *text)
 {
 	struct access access __cleanup(end_access) = begin_access(obj, name);
+	char trimmed[72];
 	s64 negative;
 	u64 value;
 	bool yes;
 
 	if (access.err)
 		return access.err;
+	if (strscpy(trimmed, skip_spaces(text), sizeof(trimmed)) < 0)
+		return -EINVAL;
+	text = strim(trimmed);
 	if (access.property->type == 'B')
 		return kstrtobool(text, &yes) ?: access.property->set(obj, yes);
 	if (text[0] == '-')

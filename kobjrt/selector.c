@@ -7,7 +7,11 @@
 #include "internal.h"
 
 static DEFINE_HASHTABLE(selectors, 12);
-static DECLARE_BITMAP(ids, KOBJRT_MAX_SELECTORS);
+/* A multiple of 32 is never given out: in a small cache its home would be the header. */
+static DECLARE_BITMAP(ids, KOBJRT_NR_IDS) = {
+	[0 ... KOBJRT_NR_IDS / BITS_PER_LONG - 1] = (unsigned long)0x100000001ULL
+};
+
 static unsigned int nr_selectors;
 
 /* An identifier needs no escaping in debugfs, a graph or a log line. */
@@ -50,7 +54,7 @@ int kobjrt_selector_use(struct kobjrt_selector *sel)
 		return kobjrt_refuse(-ENOSPC, "no room for selector %s: the limit is %d",
 				     sel->name, KOBJRT_MAX_SELECTORS);
 
-	sel->id = find_first_zero_bit(ids, KOBJRT_MAX_SELECTORS);
+	sel->id = find_first_zero_bit(ids, KOBJRT_NR_IDS);
 	__set_bit(sel->id, ids);
 	/*
 	 * A module's selectors get neighbouring ids. An odd multiplier keeps those

@@ -5,7 +5,6 @@ import shlex
 import signal
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from .harness import cli, guest, modules
@@ -20,10 +19,10 @@ DAY = 24 * 3600
 class Session:
     """A booted guest. A user's DRIVER takes the samples' place."""
 
-    def __init__(self, lifetime: int, options: tuple[str, ...] = (),
-                 arguments: tuple[str, ...] = ()) -> None:
+    def __init__(self, lifetime: int, for_gdb: bool = False) -> None:
         kernel = cli.chosen_kernel("stock")
-        tree = modules.build(kernel, variant="gdb" if arguments else "", arguments=arguments)
+        tree = modules.build(kernel, variant="gdb" if for_gdb else "",
+                             arguments=["KCFLAGS=-g"] if for_gdb else [])
         self.files = modules.built(tree)
         self.names = list(SAMPLES)
         self.folder = cli.driver_folder()
@@ -33,7 +32,7 @@ class Session:
             self.names = ["kobjrt", *(path.stem for path in own)]
         say(f"Booting {kernel.image}")
         self.vm = VM(kernel, guest.initramfs(kernel, tree / "run.cpio", self.files),
-                     [EDU, *cli.extra_devices()], options, append="nokaslr", lifetime=lifetime)
+                     [EDU, *cli.extra_devices()], lifetime=lifetime)
         self.vm.raw_log()
 
     def show(self, command: str) -> str:
@@ -95,22 +94,20 @@ def symbol_commands(vm: VM, files: list[Path]) -> list[str]:
 
 
 def debug() -> int:
-    with tempfile.TemporaryDirectory(prefix="kobjrt-") as directory:
-        stub = f"{directory}/gdb"
-        session = Session(DAY, ("-gdb", f"unix:{stub},server=on,wait=off"), ("KCFLAGS=-g",))
-        with session.vm as vm:
-            session.load()
-            commands = ["set confirm off", *symbol_commands(vm, session.files),
-                        f"source {TOP}/tools/kobjrt_gdb.py", f"python Guest({vm.input}, {vm.output})",
-                        f"target remote {stub}"]
-            Path(directory, "commands").write_text("\n".join(commands) + "\n")
-            print('\n"kobjrt EXPRESSION" prints an object; "guest COMMAND" continues and runs a '
-                  "shell command in the VM.", flush=True)
-            # Ctrl-C is gdb's.
-            signal.signal(signal.SIGINT, lambda *_: None)
-            return subprocess.call(["gdb-multiarch", "-q", "-x", f"{directory}/commands",
-                                    *shlex.split(cli.variable("GDB"))],
-                                   pass_fds=(vm.input, vm.output))
+    session = Session(lifetime=DAY, for_gdb=True)
+    with session.vm as vm:
+        session.load()
+        commands = ["set confirm off", *symbol_commands(vm, session.files),
+                    f"source {TOP}/tools/kobjrt_gdb.py", f"python Guest({vm.input}, {vm.output})",
+                    f"target remote {vm.gdb_stub}"]
+        script = Path(vm.directory.name, "commands")
+        script.write_text("\n".join(commands) + "\n")
+        print('\n"kobjrt EXPRESSION" prints an object; "guest COMMAND" continues, and runs a '
+              "shell command in the VM.", flush=True)
+        # Ctrl-C is gdb's.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        return subprocess.call(["gdb-multiarch", "-q", "-x", script,
+                                *shlex.split(cli.variable("GDB"))], pass_fds=(vm.input, vm.output))
 
 
 if __name__ == "__main__":

@@ -43,11 +43,36 @@ KOBJRT_DEFINE_PROTOCOL(kobjrt_chardev, KOBJRT_ALLOWS(kobjrt_open, kobjrt_close, 
 						     kobjrt_write, kobjrt_ioctl, kobjrt_poll));
 KOBJRT_EXPORT_PROTOCOL(kobjrt_chardev);
 
+/* Returns whether to try again, having waited for @event; if not, *@result is final. */
+static bool waited(struct kobjrt_file *open, __poll_t event, ssize_t *result)
+{
+	DEFINE_WAIT_FUNC(waiter, woken_wake_function);
+
+	if (*result != -EAGAIN || (open->file->f_flags & O_NONBLOCK) ||
+	    (kobjrt_admits(kobjrt_id(open->device)) &&
+	     !kobjrt_responds_to(open->device, kobjrt_selector(kobjrt_poll))))
+		return false;
+	cond_resched();
+
+	/* Not wait_event(), whose condition must not sleep as kobjrt_poll may. */
+	add_wait_queue(&open->device->wait, &waiter);
+	while (!signal_pending(current) &&
+	       !(kobjrt_send(open->device, kobjrt_poll, open) & (event | EPOLLHUP | EPOLLERR)))
+		wait_woken(&waiter, TASK_INTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
+	remove_wait_queue(&open->device->wait, &waiter);
+	*result = -ERESTARTSYS;
+	return !signal_pending(current);
+}
+
 ssize_t kobjrt_file_read(struct file *file, char __user *buffer, size_t size, loff_t *position)
 {
 	struct kobjrt_file *open = file->private_data;
+	ssize_t result;
 
-	return kobjrt_send(open->device, kobjrt_read, open, buffer, size);
+	do {
+		result = kobjrt_send(open->device, kobjrt_read, open, buffer, size);
+	} while (waited(open, EPOLLIN, &result));
+	return result;
 }
 EXPORT_SYMBOL_GPL(kobjrt_file_read);
 
@@ -55,8 +80,12 @@ ssize_t kobjrt_file_write(struct file *file, const char __user *buffer, size_t s
 			  loff_t *position)
 {
 	struct kobjrt_file *open = file->private_data;
+	ssize_t result;
 
-	return kobjrt_send(open->device, kobjrt_write, open, buffer, size);
+	do {
+		result = kobjrt_send(open->device, kobjrt_write, open, buffer, size);
+	} while (waited(open, EPOLLOUT, &result));
+	return result;
 }
 EXPORT_SYMBOL_GPL(kobjrt_file_write);
 

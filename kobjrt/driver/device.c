@@ -65,6 +65,20 @@ KOBJRT_METHOD(kobjrt_device, kobjrt_write32, unsigned int offset, u32 value)
 	iowrite32(value, self->regs + offset);
 }
 
+int __kobjrt_wait_register(struct kobjrt_device *device, unsigned int offset, u32 mask, u32 value,
+			   unsigned long timeout)
+{
+	u32 seen = U32_MAX;
+	int err;
+
+	err = kobjrt_wait_timeout(device, ({
+		seen = kobjrt_send(device, kobjrt_read32, offset);
+		seen == U32_MAX || (seen & mask) == value;
+	}), timeout);
+	return seen == U32_MAX ? -ENODEV : err;
+}
+EXPORT_SYMBOL_GPL(__kobjrt_wait_register);
+
 KOBJRT_DEFINE_CLASS(kobjrt_device, kobjrt_revocable, KOBJRT_ABSTRACT, KOBJRT_HAS_INIT,
 		    KOBJRT_HAS_DESTROY, KOBJRT_METHODS(kobjrt_cancel, kobjrt_read32, kobjrt_write32));
 KOBJRT_EXPORT_CLASS(kobjrt_device);

@@ -3,13 +3,9 @@
 #include "edu.h"
 #include "registers.h"
 
-/* An unplugged device reads as all ones. */
 static int edu_wait(struct edu *self, unsigned int reg)
 {
-	u32 value;
-
-	return kobjrt_wait_timeout(self, (value = kobjrt_send(self, kobjrt_read32, reg)) == U32_MAX ||
-				   !(value & EDU_BUSY), 2 * HZ) ?: value == U32_MAX ? -ENODEV : 0;
+	return kobjrt_wait_register(self, reg, EDU_BUSY, 0, 2 * HZ);
 }
 
 static int edu_dma(struct edu *self, u32 source, u32 target, u32 count, u32 direction)
@@ -64,24 +60,18 @@ KOBJRT_METHOD(edu, kobjrt_write, struct kobjrt_file *file, const char __user *fr
 
 KOBJRT_METHOD(edu, kobjrt_read, struct kobjrt_file *file, char __user *to, size_t size)
 {
-	int err = 0;
+	int err;
 
-	while (!err) {
-		scoped_guard(mutex, &self->lock) {
-			if (!self->unread && size)
-				break;
-			size = min_t(size_t, size, self->unread);
-			err = edu_dma(self, EDU_MEMORY + self->length - self->unread, self->dma, size,
-				      EDU_DMA_TO_HOST);
-			if (err || copy_to_user(to, self->buffer, size))
-				return err ?: -EFAULT;
-			WRITE_ONCE(self->unread, self->unread - size);
-			return size;
-		}
-		err = file->file->f_flags & O_NONBLOCK ? -EAGAIN :
-		      kobjrt_wait_event(self, READ_ONCE(self->unread));
-	}
-	return err;
+	guard(mutex)(&self->lock);
+	if (!self->unread && size)
+		return -EAGAIN;
+	size = min_t(size_t, size, self->unread);
+	err = edu_dma(self, EDU_MEMORY + self->length - self->unread, self->dma, size,
+		      EDU_DMA_TO_HOST);
+	if (err || copy_to_user(to, self->buffer, size))
+		return err ?: -EFAULT;
+	WRITE_ONCE(self->unread, self->unread - size);
+	return size;
 }
 
 KOBJRT_METHOD(edu, kobjrt_poll, struct kobjrt_file *file)

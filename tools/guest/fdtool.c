@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 static char buffer[8192];
@@ -77,6 +78,20 @@ static long do_notified(char **args)
 	return wait_for(number(args[0]), POLLPRI, number(args[1]));
 }
 
+/* time-read FILE: the nanoseconds that reading all of it takes */
+static long do_time_read(char **args)
+{
+	struct timespec start, end;
+	int fd;
+
+	clock_gettime(CLOCK_MONOTONIC, &start);
+	fd = open(args[0], O_RDONLY);
+	while (read(fd, buffer, sizeof(buffer)) > 0)
+		;
+	clock_gettime(CLOCK_MONOTONIC, &end);
+	return printf("%lld\n", (end.tv_sec - start.tv_sec) * 1000000000LL + end.tv_nsec - start.tv_nsec);
+}
+
 /* insmod FILE PARAMETERS */
 static long do_insmod(char **args)
 {
@@ -112,6 +127,7 @@ static const struct {
 	{ "ioctl", 3, do_ioctl },
 	{ "poll", 2, do_poll },
 	{ "notified", 2, do_notified },
+	{ "time-read", 1, do_time_read },
 	{ "insmod", 2, do_insmod },
 	{ "fail-nth", 3, do_fail_nth },
 };

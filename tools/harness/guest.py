@@ -97,6 +97,7 @@ def initramfs(kernel: Kernel, path: Path, modules: Iterable[Path], for_tests: bo
     shutil.copy(busybox(kernel.arch), root / "bin/busybox")
     shutil.copy(GUEST / "init", root)
     shutil.copy(GUEST / "load", root / "bin")
+    shutil.copy(GUEST / "arm-failslab", root / "bin")
     add_modules(kernel, root / "modules", modules, ("can-raw", "kvaser_pci") if for_tests else ())
     if for_tests:
         run(f"{kernel.arch.cross_compile}gcc", "-static", "-O1", "-Wall", "-Werror", "-s",

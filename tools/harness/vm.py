@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """A QEMU guest with no network and a deadline, driven through its console and QMP."""
 
+import contextlib
 import json
 import os
 import re
@@ -24,6 +25,8 @@ EDU = "edu,dma_mask=0xffffffff"
 # What no run may leave in the kernel's log
 REPORT = re.compile(r"WARNING:|BUG:|BUG at|Oops|Kernel panic|Call [Tt]race:|INFO: (task|rcu)|UBSAN|"
                     r"ODEBUG|CFI failure|nobody cared|suspected memory leaks|kobjrt: \S+ leaked")
+# What the kernel itself leaks when an allocation is made to fail
+KERNELS_OWN = re.compile(r"sysfs_slab_add")
 
 
 def uses_kvm(kernel: Kernel) -> bool:
@@ -39,6 +42,7 @@ class VM:
                  memory: int = 1024, lifetime: int = 1800, emulate: bool = False) -> None:
         self.kernel = kernel
         self.directory = tempfile.TemporaryDirectory(prefix="kobjrt-")
+        self.gdb_stub = f"{self.directory.name}/gdb"
         self.events: list[dict[str, Any]] = []
         self.unread = ""
         # Multi-threaded TCG oopses when x86 text is patched under a running CPU.
@@ -51,10 +55,11 @@ class VM:
             "timeout", "--foreground", str(lifetime), *kernel.arch.qemu, *accel,
             "-smp", str(cpus), "-m", str(memory), "-nic", "none", "-display", "none",
             "-no-reboot", "-monitor", "none", "-qmp", f"unix:{self.directory.name}/qmp",
+            "-gdb", f"unix:{self.gdb_stub},server=on,wait=off",
             "-chardev", "stdio,id=console,signal=off", "-serial", "chardev:console",
             "-kernel", str(kernel.image), "-initrd", str(initramfs), "-append",
             f"console={kernel.arch.console} loglevel=1 panic=-1 oops=panic log_buf_len=4M "
-            f"printk.devkmsg=on kasan_multi_shot {append}",
+            f"printk.devkmsg=on kasan_multi_shot pty.legacy_count=0 {append}",
             *options, *(word for device in devices for word in ("-device", device))],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0,
             start_new_session=True)
@@ -97,6 +102,12 @@ class VM:
             self.unread += data.decode(errors="replace").replace("\r", "")
         before, self.unread = self.unread[:found.start()], self.unread[found.end():]
         return before, found
+
+    def last_words(self) -> str:
+        """What a guest that has died printed last."""
+        with contextlib.suppress(Failure):
+            self.expect("(?!)", 10)
+        return self.unread
 
     def start(self, command: str) -> None:
         if self.process.poll() is not None:
@@ -142,11 +153,15 @@ class VM:
         if self.kernel.has("DEBUG_KMEMLEAK"):
             leaks = self.run("f=/sys/kernel/debug/kmemleak; echo scan >$f; sleep 5;"
                              "echo scan >$f; cat $f", 300)
-            if leaks:
-                raise Failure(f"kmemleak reported:\n{leaks[:9000]}")
+            ours = [leak for leak in leaks.split("unreferenced")[1:] if not KERNELS_OWN.search(leak)]
+            if ours:
+                raise Failure(f"kmemleak reported:\n{'unreferenced'.join(['', *ours])[:9000]}")
 
     def receive(self) -> dict[str, Any]:
-        message: dict[str, Any] = json.loads(self.replies.readline())
+        line = self.replies.readline()
+        if not line:
+            raise Failure(f"the VM stopped:\n{self.last_words()[-12000:]}")
+        message: dict[str, Any] = json.loads(line)
         if "event" in message:
             self.events.append(message)
         return message

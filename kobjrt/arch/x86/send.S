@@ -8,7 +8,8 @@
 #include <asm/nospec-branch.h>
 #include <kobjrt/probe-x86.h>
 
-#define DIRECT_FUNC_START(name)				\
+#define DIRECT_FUNC_START(name)					\
+	.balign 64, 0x90;					\
 	SYM_START(name, SYM_L_GLOBAL, KOBJRT_SYM_ALIGN);	\
 	ANNOTATE_NOENDBR
 
@@ -17,10 +18,9 @@
 #ifndef KOBJRT_KCFI
 /* (receiver, selector, ...): tail-jump to the method, or to the selector's stub. */
 DIRECT_FUNC_START(kobjrt_msg_send)
-	KOBJRT_PROBE(.Lsend_miss)
+	KOBJRT_PROBE
 	JMP_NOSPEC rsi
-	KOBJRT_PROBE_ON(.Lsend_miss)
-.Lsend_miss:
+	KOBJRT_PROBE_ON
 	mov	KOBJRT_SELECTOR_STUB(%rsi), %rax
 	JMP_NOSPEC rax
 SYM_FUNC_END(kobjrt_msg_send)
@@ -33,11 +33,10 @@ SYM_FUNC_END(kobjrt_msg_jump)
 
 /* (receiver, selector): return where kobjrt_msg_send would jump. */
 DIRECT_FUNC_START(kobjrt_msg_lookup)
-	KOBJRT_PROBE(.Llookup_miss)
+	KOBJRT_PROBE
 	mov	%rsi, %rax
 	RET
-	KOBJRT_PROBE_ON(.Llookup_miss)
-.Llookup_miss:
+	KOBJRT_PROBE_ON
 	mov	KOBJRT_SELECTOR_STUB(%rsi), %rax
 	RET
 SYM_FUNC_END(kobjrt_msg_lookup)

@@ -56,6 +56,9 @@ struct kobjrt_selector {
 /* Set in a key whose method has a predicate; @imp is then its struct kobjrt_method. */
 #define KOBJRT_KEY_PICKY 1UL
 
+/* Set in a cache's mask if a key that is not found may still have a method. No hash has this bit. */
+#define KOBJRT_CACHE_PARTIAL 1U
+
 struct kobjrt_bucket {
 	unsigned long key;
 	void *imp;
@@ -142,10 +145,21 @@ bool __kobjrt_responds_slowly(struct kobjrt_object *obj, const struct kobjrt_sel
 static __always_inline bool __kobjrt_responds(struct kobjrt_object *obj,
 					      const struct kobjrt_selector *sel)
 {
+	const struct kobjrt_cache *cache;
+	unsigned long key;
+	u32 hash;
+
 	if (unlikely(!obj))
 		return false;
-	return likely(__kobjrt_probe(__kobjrt_cache_of(obj), sel)->key == (unsigned long)sel) ||
-	       __kobjrt_responds_slowly(obj, sel);
+	cache = __kobjrt_cache_of(obj);
+	hash = READ_ONCE(sel->hash);
+	do {
+		key = __kobjrt_bucket(cache, hash)->key;
+		if (likely(key == (unsigned long)sel))
+			return true;
+		hash += sizeof(struct kobjrt_bucket);
+	} while (unlikely(key));
+	return unlikely(cache->mask & KOBJRT_CACHE_PARTIAL) && __kobjrt_responds_slowly(obj, sel);
 }
 
 /**

@@ -64,6 +64,7 @@ struct kobjrt_category_target {
  * category's instance methods, in the sender's context, and must not sleep.
  */
 #define KOBJRT_PREDICATE(category)						\
+	__KOBJRT_MUST_BE_LISTED(category##_kobjrt_predicate)			\
 	static __always_inline bool __kobjrt_picks_##category(__kobjrt_self_##category *self); \
 	static bool category##_kobjrt_predicate(struct kobjrt_object *obj)	\
 	{									\

@@ -27,6 +27,9 @@ struct kobjrt_file {
 /*
  * Every method is optional. After unplug none is sent: calls give -ENODEV, and
  * poll hangs up. Each open that succeeded gets one close, at unplug if not before.
+ *
+ * A read or write need not block. If it gives -EAGAIN on a blocking file, the
+ * bridge waits until kobjrt_poll says that it is ready, and sends it again.
  */
 KOBJRT_DECLARE_PROTOCOL(kobjrt_chardev);
 KOBJRT_DECLARE_SELECTOR(kobjrt_device, int, kobjrt_open, struct kobjrt_file *);

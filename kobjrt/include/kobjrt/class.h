@@ -135,6 +135,7 @@ struct kobjrt_class_ref {
  * negative errno. If it fails, it undoes its own work: its destructor is not run.
  */
 #define KOBJRT_INIT(cls)							\
+	__KOBJRT_MUST_BE_LISTED(cls##_kobjrt_init)				\
 	static __always_inline int __kobjrt_init_##cls(struct cls *self, gfp_t gfp); \
 	static int cls##_kobjrt_init(struct kobjrt_object *obj, gfp_t gfp)	\
 	{									\
@@ -149,6 +150,7 @@ struct kobjrt_class_ref {
  * The body has self, runs before the superclass's, and may sleep.
  */
 #define KOBJRT_DESTROY(cls)							\
+	__KOBJRT_MUST_BE_LISTED(cls##_kobjrt_destroy)				\
 	static __always_inline void __kobjrt_destroy_##cls(struct cls *self);	\
 	static void cls##_kobjrt_destroy(struct kobjrt_object *obj)		\
 	{									\
@@ -163,7 +165,9 @@ struct kobjrt_class_ref {
  * The body has self, the class, which it may send to and instantiate. It runs
  * after the superclass's with no lock held, and its errno fails the registration.
  */
-#define KOBJRT_INITIALIZE(cls) static int cls##_kobjrt_initialize(struct kobjrt_class *self)
+#define KOBJRT_INITIALIZE(cls)							\
+	__KOBJRT_MUST_BE_LISTED(cls##_kobjrt_initialize)			\
+	static int cls##_kobjrt_initialize(struct kobjrt_class *self)
 
 /**
  * kobjrt_class() - the struct kobjrt_class * of a declared class
@@ -240,8 +244,8 @@ __KOBJRT_DECLARE_SELECTOR(KOBJRT_AS_CALLED, kobjrt_class, struct kobjrt_object *
 
 /* The rest of this file is how the options work. */
 
-#define __KOBJRT_METHOD_OF(owner, sel)		&kobjrt_method_##owner##_##sel,
-#define __KOBJRT_CLASS_METHOD_OF(owner, sel)	&kobjrt_method_##owner##_class_##sel,
+#define __KOBJRT_METHOD_OF(owner, sel) __kobjrt_listed(owner##_##sel, &kobjrt_method_##owner##_##sel),
+#define __KOBJRT_CLASS_METHOD_OF(owner, sel) __KOBJRT_METHOD_OF(owner, class_##sel)
 
 #define __KOBJRT_METHODS(owner, ...) .members.methods[KOBJRT_INSTANCE_LIST] =	\
 	__KOBJRT_LIST(struct kobjrt_method, __KOBJRT_METHOD_OF, owner, __VA_ARGS__),
@@ -249,7 +253,7 @@ __KOBJRT_DECLARE_SELECTOR(KOBJRT_AS_CALLED, kobjrt_class, struct kobjrt_object *
 	__KOBJRT_LIST(struct kobjrt_method, __KOBJRT_CLASS_METHOD_OF, owner, __VA_ARGS__),
 #define __KOBJRT_WITHDRAWS(cls, ...) \
 	.withdrawn = __KOBJRT_LIST(struct kobjrt_selector, __KOBJRT_DEF_OF, , __VA_ARGS__),
-#define __KOBJRT_HOOK(cls, hook) .hook = cls##_kobjrt_##hook,
+#define __KOBJRT_HOOK(cls, hook) .hook = __kobjrt_listed(cls##_kobjrt_##hook, &cls##_kobjrt_##hook),
 
 #define __KOBJRT_IVARS(cls, ...) \
 	.ivars = __KOBJRT_LIST(const struct kobjrt_ivar, __KOBJRT_IVAR, cls, __VA_ARGS__),
@@ -266,8 +270,11 @@ __KOBJRT_DECLARE_SELECTOR(KOBJRT_AS_CALLED, kobjrt_class, struct kobjrt_object *
 /* An array has the type of a pointer only where it is used as a value. */
 #define __KOBJRT_PLAIN_TYPE(x) \
 	(__kobjrt_is_pointer(x) && !__same_type(x, ((void)0, (x))) ? '[' : __kobjrt_encode(x))
-#define __KOBJRT_STRONG_TYPE(x) \
-	('@' + BUILD_BUG_ON_ZERO(!__kobjrt_extends(*(x), struct kobjrt_object)))
-#define __KOBJRT_WEAK_TYPE(x)	('@' + BUILD_BUG_ON_ZERO(!__same_type(x, struct kobjrt_weak)))
+#define __KOBJRT_STRONG_TYPE(x)							\
+	('@' + __kobjrt_zero_if(__kobjrt_extends(*(x), struct kobjrt_object),	\
+				"kobjrt: a strong ivar must point to an object"))
+#define __KOBJRT_WEAK_TYPE(x)							\
+	('@' + __kobjrt_zero_if(__same_type(x, struct kobjrt_weak),		\
+				"kobjrt: a weak ivar must be a struct kobjrt_weak"))
 
 #endif

@@ -138,6 +138,23 @@ KOBJRT_DECLARE_ATOMIC_SELECTOR(kobjrt_device, void, kobjrt_write32, unsigned int
 	!kobjrt_admits(&__device->super.super) ? -ENODEV : __left ? 0 : -ETIMEDOUT; \
 })
 
+int __kobjrt_wait_register(struct kobjrt_device *device, unsigned int offset, u32 mask, u32 value,
+			   unsigned long timeout);
+
+/**
+ * kobjrt_wait_register() - kobjrt_wait_timeout(), for bits of a register to have a value
+ * @obj: a kind of kobjrt_device
+ * @offset: the register's, for kobjrt_read32
+ * @mask: the bits
+ * @value: what they are to be
+ * @timeout: in jiffies
+ *
+ * Context: Process context.
+ * Return: 0, -ETIMEDOUT or -ENODEV, which a register of all ones gives too.
+ */
+#define kobjrt_wait_register(obj, offset, mask, value, timeout) \
+	__kobjrt_wait_register(kobjrt_device(obj), offset, mask, value, timeout)
+
 int __kobjrt_add_child(struct kobjrt_device *parent, struct kobjrt_device *child);
 
 /**
@@ -215,7 +232,8 @@ void kobjrt_timer_cancel(struct kobjrt_timer *timer);
 /* A class, for an id table's driver_data. It must be a kind of @base. */
 #define KOBJRT_DRIVER_DATA(cls, base)						\
 	((kernel_ulong_t)&kobjrt_def_##cls +					\
-	 BUILD_BUG_ON_ZERO(!__kobjrt_extends(__kobjrt_lvalue(struct cls), struct base)))
+	 __kobjrt_zero_if(__kobjrt_extends(__kobjrt_lvalue(struct cls), struct base), \
+			  "kobjrt: " #cls " is not a kind of " #base))
 
 /* For a bus of one's own; <kobjrt/pci.h> and <kobjrt/platform.h> are built on these. */
 int kobjrt_device_probe(struct device *dev, struct kobjrt_class *cls);

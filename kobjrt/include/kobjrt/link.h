@@ -37,9 +37,10 @@ void kobjrt_msg_jump(void);
 
 #define __KOBJRT_JUMP(name) { &STATIC_CALL_KEY(name), STATIC_CALL_TRAMP(name) }
 
-#define __KOBJRT_ASM_FUNC(name, ...)					\
+#define __KOBJRT_ASM_FUNC(name, alignment, ...)				\
 	void name(void);						\
 	asm(".pushsection .text, \"ax\"\n"				\
+	    ".balign " #alignment ", 0x90\n"				\
 	    KOBJRT_ASM_FUNC_ALIGN "\n"					\
 	    ".type " #name ", @function\n"				\
 	    #name ":\n"							\
@@ -51,13 +52,15 @@ void kobjrt_msg_jump(void);
 #define __KOBJRT_COMPARE(imp)						\
 	cmp $(imp), %rsi; je imp; jmp STATIC_CALL_TRAMP(kobjrt_next_##imp)
 
+/* A hit in the head stays within one cache line, function padding included. */
 #define __KOBJRT_DEFINE_LINK(imp)					\
 	DEFINE_STATIC_CALL(kobjrt_next_##imp, kobjrt_msg_jump);		\
-	__KOBJRT_ASM_FUNC(kobjrt_link_##imp, __KOBJRT_COMPARE(imp));	\
-	__KOBJRT_ASM_FUNC(kobjrt_head_##imp,				\
-			  KOBJRT_PROBE(kobjrt_msg_send);		\
+	__KOBJRT_ASM_FUNC(kobjrt_head_##imp, 64,			\
+			  KOBJRT_PROBE;					\
 			  __KOBJRT_COMPARE(imp);			\
-			  KOBJRT_PROBE_ON(kobjrt_msg_send))
+			  KOBJRT_PROBE_ON;				\
+			  jmp kobjrt_msg_send);				\
+	__KOBJRT_ASM_FUNC(kobjrt_link_##imp, 32, __KOBJRT_COMPARE(imp))
 #define __KOBJRT_LINK(imp) \
 	.link = { kobjrt_head_##imp, kobjrt_link_##imp, __KOBJRT_JUMP(kobjrt_next_##imp) },
 

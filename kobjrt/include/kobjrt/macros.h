@@ -126,6 +126,22 @@
 #define __KOBJRT_LIST(type, m, c, ...) ((type *const []){ __KOBJRT_EACH(m, c, __VA_ARGS__) NULL })
 #define __KOBJRT_DEF_OF(c, name) &kobjrt_def_##name,
 
+/* 0, as part of a constant expression that must not compile unless @condition holds */
+#define __kobjrt_zero_if(condition, message) \
+	((int)(0 * sizeof(struct { static_assert(condition, message); char unused; })))
+
+/*
+ * A method or hook that its class does not list would silently never run. So it
+ * comes with a variable that only the listing uses, and is an error if unused.
+ */
+#define __KOBJRT_MUST_BE_LISTED(symbol)				\
+	_Pragma("GCC diagnostic push")				\
+	_Pragma("GCC diagnostic error \"-Wunused-variable\"")	\
+	static char kobjrt_class_does_not_list_##symbol;	\
+	_Pragma("GCC diagnostic pop")
+#define __kobjrt_listed(symbol, address) \
+	(1 ? (address) : (typeof(address))&kobjrt_class_does_not_list_##symbol)
+
 /* Values of __builtin_classify_type() */
 #define __KOBJRT_POINTER_CLASS	5
 #define __KOBJRT_STRUCT_CLASS	12

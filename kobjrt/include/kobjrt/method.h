@@ -17,6 +17,7 @@
  * In the body, self points to the class's struct. The symbol is @owner_@sel.
  */
 #define KOBJRT_METHOD(owner, sel, ...)						\
+	__KOBJRT_MUST_BE_LISTED(owner##_##sel)					\
 	__KOBJRT_METHOD(owner##_##sel, __kobjrt_self_##owner, struct kobjrt_method, \
 			NULL, sel, ##__VA_ARGS__)
 
@@ -30,6 +31,7 @@
  * is @owner_class_@sel.
  */
 #define KOBJRT_CLASS_METHOD(owner, sel, ...)					\
+	__KOBJRT_MUST_BE_LISTED(owner##_class_##sel)				\
 	__KOBJRT_METHOD(owner##_class_##sel, struct kobjrt_class, struct kobjrt_method, \
 			NULL, sel, ##__VA_ARGS__)
 

@@ -4,7 +4,8 @@
  *
  * In: %rdi the receiver, %rsi the selector. A hit falls out of KOBJRT_PROBE
  * with the IMP in %rsi. Only %rax, %r10 and %r11, which carry no argument, are
- * clobbered. KOBJRT_PROBE_ON follows the code that uses the IMP.
+ * clobbered. KOBJRT_PROBE_ON follows the code that uses the IMP, and a miss
+ * falls out of that.
  */
 #ifndef _KOBJRT_PROBE_X86_H
 #define _KOBJRT_PROBE_X86_H
@@ -21,9 +22,9 @@
 #define KOBJRT_DAWDLE
 #endif
 
-#define KOBJRT_PROBE(miss)					\
+#define KOBJRT_PROBE						\
 	test	%rdi, %rdi;					\
-	jz	miss;						\
+	jz	4f;						\
 	movzwl	(%rdi), %eax;					\
 	mov	kobjrt_caches(, %rax, 8), %rax;			\
 	KOBJRT_DAWDLE;						\
@@ -33,10 +34,10 @@
 	jne	2f;						\
 	mov	KOBJRT_BUCKET_IMP(%rax, %r10), %rsi
 
-#define KOBJRT_PROBE_ON(miss)					\
+#define KOBJRT_PROBE_ON						\
 2:	cmpq	$0, (%rax, %r10);				\
 	lea	KOBJRT_BUCKET_SIZE(%r10), %r10d;		\
 	jne	1b;						\
-	jmp	miss
+4:
 
 #endif

@@ -95,7 +95,7 @@ int __kobjrt_set_text(struct kobjrt_object *obj, const char *name, const char *t
  * kobjrt_set() - write a property by name
  * @obj: the object
  * @name: the property's name, as a string
- * @value: a bool for a bool; for an integer, any integer whose value fits
+ * @value: true or false for a bool; for an integer, any integer whose value fits
  *
  * Context: Process context. May sleep.
  * Return: 0, -ENOENT, -EINVAL for another type, -ERANGE, -EPERM, or the setter's errno.
@@ -130,8 +130,9 @@ int __kobjrt_set_text(struct kobjrt_object *obj, const char *name, const char *t
 
 #define __KOBJRT_BACKED_BY(p, member)						\
 	.offset = offsetof(__kobjrt_holder_##p, member) +			\
-		BUILD_BUG_ON_ZERO(!__same_type(__kobjrt_lvalue(__kobjrt_holder_##p).member, \
-					       __kobjrt_value_##p)),
+		__kobjrt_zero_if(__same_type(__kobjrt_lvalue(__kobjrt_holder_##p).member, \
+					     __kobjrt_value_##p),		\
+				 "kobjrt: " #member " does not have the type of the property"),
 #define __KOBJRT_GETTER(p, fn)		.get = fn,
 #define __KOBJRT_SETTER(p, fn)		.set = fn,
 #define __KOBJRT_RANGE(p, low, high)	.ranged = true, .min = low, .max = high,

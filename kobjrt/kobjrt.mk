@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+# Include this from an external driver's Kbuild:
+#
+#	include $(or $(KOBJRT),/usr/share)/kobjrt/kobjrt.mk
+#
+# KOBJRT is a checkout that has been built for the same kernel, or else unset.
+kobjrt-dir := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
+
+# A checkout's, then that of "make install", then DKMS's
+KOBJRT_SYMVERS ?= $(firstword $(wildcard $(kobjrt-dir)/../Module.symvers \
+	$(kobjrt-dir)/../../../lib/modules/$(KERNELRELEASE)/updates/kobjrt.symvers \
+	/var/lib/dkms/kobjrt/kernel-$(KERNELRELEASE)-*/module/Module.symvers))
+
+ifdef CONFIG_MODULES
+$(if $(KOBJRT_SYMVERS),,$(error kobjrt has not been built for $(KERNELRELEASE): \
+	install it, or set KOBJRT to a built checkout))
+endif
+
+subdir-ccflags-y += -I$(kobjrt-dir)/include
+KBUILD_EXTRA_SYMBOLS += $(KOBJRT_SYMVERS)

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+# The native benchmark program. tools/bench.py runs this in a build directory, and
+# sets KSRC to a kernel source tree and RETPOLINE to 0 or 1.
+HERE	:= $(dir $(lastword $(MAKEFILE_LIST)))
+TOP	:= $(HERE)../..
+
+RUNTIME	:= $(filter-out main inject kunit test-hooks torture trace track, \
+		$(basename $(notdir $(wildcard $(TOP)/kobjrt/*.c)))) send
+LIBRARY	:= rbtree rhashtable
+CASES	:= harness messages objects ops scale
+OBJECTS	:= $(RUNTIME:%=kobjrt-%.o) $(LIBRARY:%=lib-%.o) $(CASES:%=case-%.o) \
+	   main.o shim.o gobject.o libobjc.o
+
+# These headers are the kernel's own. Every other that is asked for is empty: shim.h has it.
+REAL	:= cleanup container_of err hash hashtable jhash kconfig kref list list_nulls poison \
+	   rbtree rbtree_augmented rbtree_types rculist refcount refcount_types rhashtable \
+	   rhashtable-types stringify
+SOURCES	:= $(REAL:%=$(KSRC)/include/linux/%.h) $(LIBRARY:%=$(KSRC)/lib/%.c) \
+	   $(wildcard $(TOP)/kobjrt/*.[ch] $(TOP)/kobjrt/include/kobjrt/*.h \
+		      $(TOP)/kobjrt/arch/x86/*.S $(TOP)/tools/modules/bench/*.[ch])
+
+# The kernel's flags, for every implementation. Aligned loops keep luck out of the figures.
+CFLAGS	:= -O2 -g -std=gnu11 -fno-pie -fno-strict-aliasing -fno-delete-null-pointer-checks \
+	   -fno-strict-overflow -fcf-protection=none -fno-stack-protector -MMD \
+	   -falign-functions=16 -falign-loops=64 -Werror=implicit-function-declaration \
+	   $(if $(filter 1,$(RETPOLINE)),-mindirect-branch=thunk-extern \
+		-mindirect-branch-register -fno-jump-tables)
+SHIMMED	 = $(CC) $(CFLAGS) -DRETPOLINE=$(RETPOLINE) -DSHIM_MODULE=$(1) -Iinclude \
+	   -I$(TOP)/kobjrt/include -include $(HERE)shim.h -c -o $@ $<
+
+bench: $(OBJECTS)
+	$(CC) -no-pie -z noexecstack -o $@ $^ -l:libobjc.a $$(pkg-config --libs gobject-2.0)
+
+include/made: $(SOURCES) $(HERE)Makefile
+	rm -rf include
+	sed -nE 's,^#include <((linux|asm|generated|trace|vdso)/.*)>.*,include/\1,p' $^ | sort -u | \
+		xargs -n1 install -D -m644 /dev/null
+	ln -sf $(REAL:%=$(KSRC)/include/linux/%.h) include/linux/
+	rm -f include/linux/limits.h
+	touch $@
+
+$(OBJECTS): include/made
+
+kobjrt-%.o: $(TOP)/kobjrt/%.c ; $(call SHIMMED,shim_runtime)
+kobjrt-%.o: $(TOP)/kobjrt/arch/x86/%.S ; $(call SHIMMED,shim_runtime)
+lib-%.o: $(KSRC)/lib/%.c ; $(call SHIMMED,shim_runtime)
+case-%.o: $(TOP)/tools/modules/bench/%.c ; $(call SHIMMED,shim_bench)
+main.o shim.o: %.o: $(HERE)%.c ; $(call SHIMMED,shim_runtime)
+gobject.o: $(HERE)gobject.c ; $(CC) $(CFLAGS) $$(pkg-config --cflags gobject-2.0) -c -o $@ $<
+libobjc.o: $(HERE)libobjc.m ; $(CC) $(CFLAGS) -Wno-objc-root-class -c -o $@ $<
+
+-include $(wildcard *.d)

@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+"""make test: build for one kernel, then have pytest run the suites in tools/tests."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from .harness import cli, guest, modules
+from .harness.host import BUILD, ENV, TOP, Failure
+from .harness.kernels import Kernel
+
+TESTS = TOP / "tools/tests"
+ON_REQUEST = ("driver", "package", "soak")
+
+
+def suites() -> dict[str, str]:
+    """Each suite's name, and how pytest is asked for it."""
+    found = {path.stem.removeprefix("test_"): str(path) for path in TESTS.glob("test_*.py")}
+    for path in (TOP / "kunit").glob("*.c"):
+        if not path.name.endswith(".mod.c"):
+            found[f"kunit/{path.stem}"] = f"{TESTS}/test_kunit.py::Test_{path.stem}"
+    return dict(sorted(found.items()))
+
+
+def select(names: list[str]) -> list[str]:
+    known = suites()
+    if not names:
+        return [path for name, path in known.items() if "/" not in name and name not in ON_REQUEST]
+    chosen = [known.get(name) or known.get(f"kunit/{name}") or "" for name in names]
+    if not all(chosen):
+        raise Failure(f"SUITE must be among: {' '.join(known)}")
+    return chosen
+
+
+def prepare(kernel: Kernel, driver: Path | None = None) -> None:
+    tree = modules.build(kernel, ["baseline", "fixtures"])
+    files = modules.built(tree)
+    if driver:
+        files += modules.built(modules.build_driver(kernel, tree, driver))
+    guest.initramfs(kernel, tree / "test.cpio", files, for_tests=True)
+
+
+def pytest(kernel: Kernel, paths: list[str]) -> list[str]:
+    """The command; each VM has one thread, so there can be one for each core."""
+    workers = ["-n", str(min(os.cpu_count() or 1, 8)), "--dist", "loadgroup"]
+    return [sys.executable, "-B", "-m", "pytest", "-c", str(TOP / "tools/setup.cfg"),
+            f"--kernel={kernel.name}", f"--basetemp={BUILD}/{kernel.name}-tmp",
+            *(workers if paths[1:] or "::" not in paths[0] else []), *paths]
+
+
+def main() -> int:
+    driver = cli.driver_folder()
+    paths = select(cli.variable("SUITE", "driver" if driver else "").replace(",", " ").split())
+    kernel = cli.chosen_kernel("debug")
+    prepare(kernel, driver)
+    return subprocess.call(pytest(kernel, paths), env=ENV)
+
+
+if __name__ == "__main__":
+    cli.main(main)

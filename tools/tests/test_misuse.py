@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A driver's mistakes are reported by class and selector."""
+
+import pytest
+
+from tools.harness.host import Failure
+
+COMMIT = "/sys/module/fx_misuse/parameters/commit"
+
+
+def commit(vm, mistake):
+    vm.run(f"load fx_misuse && echo {mistake} >{COMMIT}")
+    return vm.raw_log()
+
+
+def test_a_miss_is_logged_with_a_rate_limit(vm):
+    log = commit(vm, "miss")
+    assert 0 < log.count("victim does not respond to absent") <= 10
+    assert "optional" not in log
+
+
+def test_the_count_saturates(vm):
+    log = commit(vm, "saturate")
+    assert "refcount_t: saturated" in log and "saturated: 1" in log
+
+
+@pytest.mark.needs("DEBUG_OBJECTS")
+@pytest.mark.parametrize("mistake, what", [("send-after-free", "linger"),
+                                           ("release-after-free", "release")])
+def test_use_after_free(vm, mistake, what):
+    assert f"kobjrt: {what} sent to a freed victim" in commit(vm, mistake)
+
+
+@pytest.mark.needs("DEBUG_ATOMIC_SLEEP")
+def test_a_sleeping_selector_sent_from_atomic_context(vm):
+    log = commit(vm, "sleeping-send-from-atomic")
+    assert "invalid context at linger" in log and "victim_linger" in log
+
+
+@pytest.mark.needs("DEBUG_ATOMIC_SLEEP")
+def test_sleeping_in_an_atomic_method(vm, kernel):
+    log = commit(vm, "sleep-in-atomic")
+    assert ("victim_hurry" if kernel.has("PREEMPT_RT") else
+            "victim slept in atomic selector hurry") in log
+
+
+def test_an_oops_names_the_method(boot):
+    with boot() as vm, pytest.raises(Failure, match=r"(RIP|EIP|pc ):.*victim_crash"):
+        commit(vm, "crash")
