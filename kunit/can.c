@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What QEMU's SJA1000 cannot show: bit timing, bus errors and their states. */
+/* What QEMU's SJA1000 cannot show: bit timing, bus errors and their states, remote lengths. */
 #include <linux/rtnetlink.h>
 #include "../samples/can/sja1000.h"
 #include "platform.h"
@@ -114,6 +114,23 @@ static void error_statistics(struct kunit *test)
 	EXPECT(stats->tx_errors == 2 && !stats->tx_packets);
 }
 
+static void remote_frame_with_a_length(struct kunit *test)
+{
+	struct mock_chip *chip = opened_chip(test, 0);
+	struct net_device *netdev = chip->super.netdev;
+	struct can_frame *frame;
+	struct sk_buff *skb = alloc_can_skb(netdev, &frame);
+
+	KUNIT_ASSERT_NOT_NULL(test, skb);
+	*frame = (struct can_frame){ .can_id = 0x7ff | CAN_RTR_FLAG, .len = 5, .data = "wrong" };
+	EXPECT_EQ(netdev->netdev_ops->ndo_start_xmit(skb, netdev), NETDEV_TX_OK);
+	KUNIT_EXPECT_MEMEQ(test, &chip->registers[SJA_FRAME], "\x45\xff\xe0\x00", 4);
+
+	chip->registers[SJA_STATUS] = SJA_STATUS_RECEIVED;
+	interrupt(chip, SJA_IRQ_RECEIVE);
+	EXPECT(netdev->stats.rx_packets && !netdev->stats.rx_bytes);
+}
+
 static void survives_surprise_removal(struct kunit *test)
 {
 	struct mock_chip *chip = opened_chip(test, 0);
@@ -127,6 +144,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(bit_timing_and_modes),
 	KUNIT_CASE(error_states),
 	KUNIT_CASE(error_statistics),
+	KUNIT_CASE(remote_frame_with_a_length),
 	KUNIT_CASE(survives_surprise_removal),
 	{}
 };

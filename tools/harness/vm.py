@@ -25,8 +25,9 @@ EDU = "edu,dma_mask=0xffffffff"
 # What no run may leave in the kernel's log
 REPORT = re.compile(r"WARNING:|BUG:|BUG at|Oops|Kernel panic|Call [Tt]race:|INFO: (task|rcu)|UBSAN|"
                     r"ODEBUG|CFI failure|nobody cared|suspected memory leaks|kobjrt: \S+ leaked")
-# What the kernel itself leaks when an allocation is made to fail
-KERNELS_OWN = re.compile(r"sysfs_slab_add")
+# What the kernel itself prints and leaks when the making of a slab cache is made to fail
+KERNELS_OWN_DUMP = re.compile(r"kmem_cache_create.* failed with error.*\n(.*\n){1,4}Call [Tt]race:")
+KERNELS_OWN_LEAK = "sysfs_slab_add"
 
 
 def uses_kvm(kernel: Kernel) -> bool:
@@ -143,7 +144,7 @@ class VM:
 
     def log(self) -> str:
         """The same, where any warning or report is a failure."""
-        log = self.raw_log()
+        log = KERNELS_OWN_DUMP.sub("", self.raw_log())
         if found := REPORT.search(log):
             raise Failure(f"the kernel reported:\n{log[max(found.start() - 500, 0):][:9000]}")
         return log
@@ -153,12 +154,16 @@ class VM:
         if self.kernel.has("DEBUG_KMEMLEAK"):
             leaks = self.run("f=/sys/kernel/debug/kmemleak; echo scan >$f; sleep 5;"
                              "echo scan >$f; cat $f", 300)
-            ours = [leak for leak in leaks.split("unreferenced")[1:] if not KERNELS_OWN.search(leak)]
+            ours = [leak for leak in leaks.split("unreferenced")[1:] if KERNELS_OWN_LEAK not in leak]
             if ours:
                 raise Failure(f"kmemleak reported:\n{'unreferenced'.join(['', *ours])[:9000]}")
 
     def receive(self) -> dict[str, Any]:
-        line = self.replies.readline()
+        try:
+            line = self.replies.readline()
+        except OSError:
+            self.process.terminate()
+            line = ""
         if not line:
             raise Failure(f"the VM stopped:\n{self.last_words()[-12000:]}")
         message: dict[str, Any] = json.loads(line)

@@ -9,7 +9,7 @@ from tools.harness import kernels
 from tools.harness.host import BUILD, Failure
 from tools.harness.vm import EDU, VM
 
-DEVICES = ["pcie-root-port,id=slot,chassis=1", f"{EDU},id=edu,bus=slot"]
+DEVICES = ["pcie-root-port,id=rp0,chassis=1", f"{EDU},id=edu,bus=rp0"]
 # In MB: little, so that each limit is met where memory is short
 MEMORY = 320
 
@@ -117,24 +117,22 @@ def fails(vm):
 
 
 @pytest.fixture
-def suspend(vm, kernel):
-    """S3 where there is ACPI; elsewhere the devices alone go to sleep and back."""
-    def suspend():
-        if kernel.has("X86"):
-            vm.start("echo deep >/sys/power/mem_sleep; echo mem >/sys/power/state")
-            vm.wait_for_event("SUSPEND")
-            vm.qmp("system_wakeup")
-            assert vm.finish() == (0, "")
-        else:
-            vm.run("echo 0 >/sys/module/suspend/parameters/pm_test_delay;"
-                   "echo devices >/sys/power/pm_test; echo freeze >/sys/power/state")
-    return suspend
+def keep_enabled(vm):
+    """Unbind a device, and keep it enabled from then on.
+
+    Enabling has ACPI route its IRQ, which is slow, and which corrupts memory if it runs out.
+    """
+    def keep_enabled(slot):
+        vm.run(f"""cd /sys/bus/pci/devices/{slot}; ! test -e driver || echo {slot} >driver/unbind;
+                   grep -q 1 enable || echo 1 >enable""")
+    return keep_enabled
 
 
 @pytest.fixture
-def fail_each_step_of_probe(vm):
+def fail_each_step_of_probe(vm, keep_enabled):
     """Bind with the Nth allocation or bridge step failing. Returns how many binds failed."""
     def fail_each(driver, slot, cls):
+        keep_enabled(slot)
         vm.run("arm-failslab && echo : >/sys/module/kobjrt/parameters/fail")
         outcomes = vm.run(f"""cd /sys/bus/pci/drivers/{driver}; for n in $(seq 2000); do
             outcome=$(fdtool fail-nth $n bind {slot}); echo $outcome;

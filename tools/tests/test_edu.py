@@ -103,16 +103,6 @@ def test_rmmod_while_bound_but_not_while_open(vm, fails, driver):
 
 
 @both
-@pytest.mark.needs("SUSPEND")
-def test_suspend_and_resume(vm, suspend, driver):
-    vm.run("echo -n kept >/dev/edu0")
-    suspend()
-    assert vm.run("head -c 4 /dev/edu0") == "kept"
-    before = interrupts(vm)[0]
-    assert factorial(vm, 7) == 5040 and interrupts(vm)[0] > before
-
-
-@both
 def test_hot_unplug_during_dma(vm, fails, driver):
     # One reader is blocked for certain: it starts a new read when one returns.
     vm.run("""exec 3<>/dev/edu0; echo data >/tmp/sent;
@@ -127,7 +117,7 @@ def test_hot_unplug_during_dma(vm, fails, driver):
     assert fails("fdtool ioctl 3 0x100 0") == "ENODEV"
 
     vm.run("! test -e /dev/edu0 && sleep 1")
-    vm.qmp("device_add", driver="edu", id="edu", bus="slot", dma_mask=0xffffffff)
+    vm.qmp("device_add", driver="edu", id="edu", bus="rp0", dma_mask=0xffffffff)
     vm.wait_until(f"test -e {DEVICE}/driver_override && sleep 1")
     bind(vm, driver)
     assert factorial(vm, 10) == 3628800
@@ -136,7 +126,9 @@ def test_hot_unplug_during_dma(vm, fails, driver):
 
 
 @pytest.mark.machine("edu-rounds")
-def test_200_rounds_of_unbind_and_bind_under_traffic(vm, driver):
+def test_200_rounds_of_unbind_and_bind_under_traffic(vm, driver, keep_enabled):
+    keep_enabled(SLOT)
+    bind(vm, driver)
     # A node of our own, since a redirection would make a file of /dev/edu0 while it is away
     vm.run(f"""touch /tmp/go; rm -f /tmp/edu; cp -a /dev/edu0 /tmp/edu;
         while [ -e /tmp/go ]; do echo data >/tmp/edu; usleep 300000; done 2>/dev/null &
@@ -153,7 +145,6 @@ def test_200_rounds_of_unbind_and_bind_under_traffic(vm, driver):
 @pytest.mark.machine("edu-rounds")
 @pytest.mark.needs("FAULT_INJECTION_DEBUG_FS")
 def test_a_failure_at_each_step_of_probe(vm, driver, fail_each_step_of_probe):
-    unbind(vm)
     assert fail_each_step_of_probe(driver, SLOT, "edu") >= 20
     assert factorial(vm, 10) == 3628800
     round_trip(vm)

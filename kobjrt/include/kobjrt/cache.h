@@ -119,7 +119,10 @@ __kobjrt_probe(const struct kobjrt_cache *cache, const struct kobjrt_selector *s
 
 static __always_inline const struct kobjrt_cache *__kobjrt_cache_of(const struct kobjrt_object *obj)
 {
-	return __kobjrt_dereference(kobjrt_caches[READ_ONCE(obj->isa) & KOBJRT_ISA_INDEX]);
+	/* Loading just the index, as the assembly does, saves masking it. */
+	const u16 *index = (const u16 *)&obj->isa + IS_ENABLED(CONFIG_CPU_BIG_ENDIAN);
+
+	return __kobjrt_dereference(kobjrt_caches[READ_ONCE(*index)]);
 }
 
 /* The IMP to call, which after any miss is the selector's stub */
