@@ -79,7 +79,7 @@ static struct kobjrt_unit *begin(struct kobjrt_bundle *bundle, struct list_head 
 	return unit;
 }
 
-static int initialize(struct kobjrt_unit *unit)
+static int run_class_hooks(struct kobjrt_unit *unit)
 {
 	struct kobjrt_realized *realized;
 
@@ -111,7 +111,8 @@ int kobjrt_register(struct kobjrt_bundle *bundle)
 	int err;
 
 	if (bundle->abi != KOBJRT_ABI)
-		return kobjrt_refuse(-ENOEXEC, "%s was built for ABI %u, but this runtime has ABI %u: rebuild it",
+		return kobjrt_refuse(-ENOEXEC,
+				     "%s was built for ABI %u, but this runtime has ABI %u: rebuild it",
 				     bundle->owner->name, bundle->abi, KOBJRT_ABI);
 	kobjrt_class_make_room();
 	unit = begin(bundle, &removal, &err);
@@ -120,7 +121,7 @@ int kobjrt_register(struct kobjrt_bundle *bundle)
 
 	if (!err) {
 		published = true;
-		err = initialize(unit);
+		err = run_class_hooks(unit);
 		kobjrt_lock();
 		err = err ?: kobjrt_categories_attach(unit);
 		if (err)

@@ -6,7 +6,8 @@
  */
 #include "trace.h"
 
-#define for_each_category(category, unit) list_for_each_entry(category, &(unit)->categories, of_unit)
+#define for_each_category(category, unit) \
+	list_for_each_entry(category, &(unit)->categories, of_unit)
 
 static bool is_foreign(const struct kobjrt_category *category)
 {
@@ -30,7 +31,8 @@ int kobjrt_category_prepare(struct kobjrt_category *category, struct kobjrt_unit
 	if (!realized || (foreign && kobjrt_class_pin(realized, unit->module)))
 		return kobjrt_refuse(-ENOENT, "%s: the class of category %s is not registered",
 				     unit->name, category->name);
-	err = kobjrt_check_layout(category->name, realized, target->version, target->instance_size) ?:
+	err = kobjrt_check_layout(category->name, realized, target->version,
+				  target->instance_size) ?:
 	      kobjrt_members_use(&category->members, category->name, realized, unit, category);
 	if (err) {
 		if (foreign)

@@ -56,6 +56,7 @@ unsigned int kobjrt_class_count(void)
 /* Before taking the lock to add classes: ones that are gone must not fill the table. */
 void kobjrt_class_make_room(void)
 {
+	/* A stale count costs a needless flush, or a refusal at the very limit. */
 	if (data_race(nr_classes) + 64 > KOBJRT_MAX_CLASSES)
 		kobjrt_reaper_flush();
 }
@@ -185,7 +186,8 @@ static struct kobjrt_realized *alloc_class(struct kobjrt_realized *parent, const
 	unsigned int nr_ancestors = parent ? 2 * parent->side[0].depth + 5 : 3;
 	u16 number = find_first_zero_bit(numbers, KOBJRT_MAX_CLASSES + 1);
 	struct kobjrt_realized *realized = kmem_cache_zalloc(class_slab, GFP_KERNEL);
-	struct kobjrt_counts __percpu *counts = kobjrt_alloc_percpu(struct kobjrt_counts, GFP_KERNEL);
+	struct kobjrt_counts __percpu *counts =
+		kobjrt_alloc_percpu(struct kobjrt_counts, GFP_KERNEL);
 	size_t name_size = strlen(name) + 1;
 	u16 *tail = kmalloc(nr_ancestors * sizeof(*tail) + name_size, GFP_KERNEL);
 	struct kobjrt_class *cls;
@@ -295,10 +297,12 @@ int kobjrt_class_finish(struct kobjrt_realized *realized)
 int kobjrt_check_layout(const char *name, struct kobjrt_realized *base, u32 version, u32 size)
 {
 	if (size != base->instance_size)
-		return kobjrt_refuse(-EINVAL, "%s was built for a %s of %u bytes, not %u: rebuild it",
+		return kobjrt_refuse(-EINVAL,
+				     "%s was built for a %s of %u bytes, not %u: rebuild it",
 				     name, base->name, size, base->instance_size);
 	if (version != kobjrt_desc(base)->version)
-		return kobjrt_refuse(-EINVAL, "%s was built for version %u of %s, not %u: rebuild it",
+		return kobjrt_refuse(-EINVAL,
+				     "%s was built for version %u of %s, not %u: rebuild it",
 				     name, version, base->name, kobjrt_desc(base)->version);
 	return 0;
 }
@@ -391,9 +395,9 @@ void kobjrt_class_bury(struct kobjrt_realized *realized)
 		kobjrt_caches_drop(below);
 	}
 
-	for (int meta = 0; meta < 2; meta++)
-		while (realized->side[meta].nr_added)
-			kobjrt_method_unuse(realized->side[meta].added[--realized->side[meta].nr_added]);
+	for (struct kobjrt_class *cls = realized->side; cls < realized->side + 2; cls++)
+		while (cls->nr_added)
+			kobjrt_method_unuse(cls->added[--cls->nr_added]);
 	kobjrt_members_unuse(&desc->members);
 	kobjrt_selectors_unuse(desc->withdrawn);
 	if (realized->ref)

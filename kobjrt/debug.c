@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a debug kernel reports by class and selector: use after free, and atomic methods that sleep. */
+/*
+ * What a debug kernel reports by class and selector: use after free, and atomic
+ * methods that sleep.
+ */
 #include "internal.h"
 
 #define NR_ZOMBIES 256
@@ -28,13 +31,15 @@ static void replace_oldest(struct kobjrt_object *obj, struct kobjrt_zone *zone)
 /* Returns whether @obj's freeing has been taken over. A reserve must refill at once. */
 bool kobjrt_zombie_keep(struct kobjrt_object *obj, struct kobjrt_zone *zone)
 {
+	u32 number = READ_ONCE(obj->isa) & KOBJRT_ISA_NUMBER;
+	void *shrunk;
+
 	if (!KOBJRT_ZOMBIES || zone->reserve)
 		return false;
-	WRITE_ONCE(obj->isa, (obj->isa & KOBJRT_ISA_NUMBER) | KOBJRT_VIEW_REVOKED | KOBJRT_ISA_ZOMBIE);
+	WRITE_ONCE(obj->isa, number | KOBJRT_VIEW_REVOKED | KOBJRT_ISA_ZOMBIE);
 	/* Shrinking in place has KASAN poison all but the header. */
-	if (!zone->slab)
-		obj = krealloc(obj, sizeof(*obj), GFP_NOWAIT | __GFP_NOWARN) ?: obj;
-	replace_oldest(obj, zone);
+	shrunk = zone->slab ? NULL : krealloc(obj, sizeof(*obj), GFP_NOWAIT | __GFP_NOWARN);
+	replace_oldest(shrunk ?: obj, zone);
 	return true;
 }
 

@@ -90,8 +90,7 @@ static int run_admitted(struct kobjrt_invocation *invocation, struct kobjrt_obje
 	return run_method(obj, invocation->sel, invocation) ? 0 : -EOPNOTSUPP;
 }
 
-/* Run @obj's method, or a resolved one, or else forward. */
-int kobjrt_dispatch(struct kobjrt_invocation *invocation, struct kobjrt_object *obj)
+static int run_or_forward(struct kobjrt_invocation *invocation, struct kobjrt_object *obj)
 {
 	int err = run_admitted(invocation, obj);
 	struct kobjrt_class *cls;
@@ -107,9 +106,19 @@ int kobjrt_dispatch(struct kobjrt_invocation *invocation, struct kobjrt_object *
 	return err == -EOPNOTSUPP ? kobjrt_forward_miss(invocation, obj) : err;
 }
 
+/* Run @obj's method, or a resolved one, or else forward. */
+int kobjrt_dispatch(struct kobjrt_invocation *invocation, struct kobjrt_object *obj)
+{
+	/* Several methods may run, and a revocation must not end between two of them. */
+	struct kobjrt_calls __percpu *calls = __kobjrt_enter_object(obj);
+	int err = run_or_forward(invocation, obj);
+
+	__kobjrt_leave_object(calls);
+	return err;
+}
+
 int __kobjrt_invoke(struct kobjrt_invocation *invocation, struct kobjrt_object *obj)
 {
-	struct kobjrt_calls __percpu *calls;
 	int err;
 
 	if (!obj || !kobjrt_admits(obj))
@@ -119,15 +128,12 @@ int __kobjrt_invoke(struct kobjrt_invocation *invocation, struct kobjrt_object *
 	if (kobjrt_should_fail(obj, invocation->sel->name))
 		return -EIO;
 
-	/* Several methods may run, and a revocation must not end between two of them. */
-	calls = __kobjrt_enter_object(obj);
 	invocation->forwards++;
 	if (invocation->sel->sets && (READ_ONCE(obj->isa) & KOBJRT_ISA_SIDE))
 		err = kobjrt_dispatch_observed(invocation, obj);
 	else
 		err = kobjrt_dispatch(invocation, obj);
 	invocation->forwards--;
-	__kobjrt_leave_object(calls);
 	return err;
 }
 EXPORT_SYMBOL_GPL(__kobjrt_invoke);

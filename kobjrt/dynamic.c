@@ -9,7 +9,8 @@ struct kobjrt_class *__kobjrt_class_create(struct kobjrt_class *superclass, cons
 	struct kobjrt_unit *unit;
 
 	if (IS_ERR_OR_NULL(superclass) || (superclass->index & KOBJRT_ISA_VIEW))
-		return ERR_PTR(kobjrt_refuse(-ENOENT, "%s: a new class needs a registered superclass",
+		return ERR_PTR(kobjrt_refuse(-ENOENT,
+					     "%s: a new class needs a registered superclass",
 					     owner->name));
 	kobjrt_class_make_room();
 

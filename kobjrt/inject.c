@@ -69,7 +69,8 @@ static int set_fail(const char *text, const struct kernel_param *param)
 		return 0;
 	}
 	if (length > 2 * KOBJRT_MAX_NAME + 1 || !strnchr(text, length, ':'))
-		return kobjrt_refuse(-EINVAL, "fail takes class:selector, where either may be empty");
+		return kobjrt_refuse(-EINVAL,
+				     "fail takes class:selector, where either may be empty");
 	chosen = kzalloc(struct_size(chosen, class, length + 1), GFP_KERNEL);
 	if (!chosen)
 		return -ENOMEM;

@@ -13,14 +13,14 @@
 /* The rest of an isa */
 #define KOBJRT_ISA_LEVELS_SHIFT	18
 #define KOBJRT_ISA_LEVELS	(0x3fU << KOBJRT_ISA_LEVELS_SHIFT)	/* initialised, so far */
-#define KOBJRT_ISA_WEAK		(1U << 24)	/* found under RCU: free after a grace period */
-#define KOBJRT_ISA_SIDE		(1U << 25)	/* has a struct kobjrt_side */
-#define KOBJRT_ISA_EXTERNAL	(1U << 26)	/* in its creator's memory */
-#define KOBJRT_ISA_TRACKED	(1U << 27)
-#define KOBJRT_ISA_EXTRA	(1U << 28)	/* larger than its class's alloc_size */
-#define KOBJRT_ISA_ZONED	(1U << 29)
-#define KOBJRT_ISA_IVARS	(1U << 30)	/* has strong or weak ones */
-#define KOBJRT_ISA_CANCELLED	(1U << 31)	/* kobjrt_cancel has been sent */
+#define KOBJRT_ISA_WEAK		0x01000000U	/* found under RCU: free after a grace period */
+#define KOBJRT_ISA_SIDE		0x02000000U	/* has a struct kobjrt_side */
+#define KOBJRT_ISA_EXTERNAL	0x04000000U	/* in its creator's memory */
+#define KOBJRT_ISA_TRACKED	0x08000000U
+#define KOBJRT_ISA_EXTRA	0x10000000U	/* larger than its class's alloc_size */
+#define KOBJRT_ISA_ZONED	0x20000000U
+#define KOBJRT_ISA_IVARS	0x40000000U	/* has strong or weak ones */
+#define KOBJRT_ISA_CANCELLED	0x80000000U	/* kobjrt_cancel has been sent */
 
 /* kobjrt_class::flags; but for the first, only the instance side's are kept up. */
 #define KOBJRT_CLASS_UNREADY	0x01	/* not registered, a metaclass, or hidden */
@@ -55,6 +55,7 @@ struct kobjrt_unit {
 	unsigned int nr_refs;
 	bool ready;			/* other modules may pin its classes */
 	bool has_added;			/* its methods may be in any class's added[] */
+	bool closed;			/* no more of its destructors may begin */
 	bool removed;
 	char name[];
 };
@@ -62,7 +63,8 @@ struct kobjrt_unit {
 /* A method under the selector that it was exchanged with */
 struct kobjrt_alias {
 	struct kobjrt_method method;
-	struct list_head of_unit;
+	struct list_head of_unit;	/* of its code */
+	struct kobjrt_unit *maker;	/* which is all that keeps its selector there */
 };
 
 struct kobjrt_counts {
@@ -79,7 +81,7 @@ struct kobjrt_realized {
 	u32 alloc_size;
 	u32 instance_size;
 	u32 instance_align;
-	atomic_t nr_external;
+	atomic_t nr_external;		/* constructed, or about to be allocated */
 	u32 nr_pins;
 	u32 nr_ivars;
 	struct kobjrt_ivar *ivars;
@@ -178,7 +180,7 @@ static inline const char *kobjrt_name_of(const struct kobjrt_object *obj)
 
 /* Walk a NULL-terminated list that may itself be NULL. */
 #define kobjrt_for_each(item, list) \
-	for (typeof(**(list)) *const *__at = (list); __at && ((item) = *__at); __at++)
+	for (typeof((list) + 0) __at = (list); __at && ((item) = *__at); __at++)
 
 /* The instance side has two lists, the first and the third; the class side has one. */
 #define kobjrt_for_each_member(method, members, meta)				\
@@ -289,7 +291,7 @@ void kobjrt_class_make_room(void);
 /* ivar.c */
 int kobjrt_ivar_add(struct kobjrt_realized *realized, const struct kobjrt_ivar *ivar);
 void kobjrt_ivars_free(struct kobjrt_realized *realized);
-void kobjrt_ivars_teardown(struct kobjrt_object *obj);
+void kobjrt_ivars_teardown(struct kobjrt_object *obj, bool strong_too);
 
 /* unit.c and bundle.c */
 struct kobjrt_unit *kobjrt_unit_new(struct module *module, struct kobjrt_bundle *bundle);
@@ -328,7 +330,8 @@ const struct kobjrt_property *kobjrt_property_find(struct kobjrt_realized *reali
 int kobjrt_ivars_walk(struct kobjrt_class *cls,
 		      int (*fn)(const struct kobjrt_ivar *ivar, void *data), void *data);
 int kobjrt_properties_walk(struct kobjrt_class *cls,
-			   int (*fn)(const struct kobjrt_property *property, void *data), void *data);
+			   int (*fn)(const struct kobjrt_property *property, void *data),
+			   void *data);
 
 /* bind.c */
 void kobjrt_bind_later(struct kobjrt_selector *sel);
@@ -363,6 +366,9 @@ static inline void kobjrt_instance_gone(struct kobjrt_realized *realized)
 		kobjrt_reaper_kick();
 }
 
+/* teardown.c */
+void kobjrt_teardown_exit(void);
+
 /* weak.c */
 void kobjrt_weak_clear(struct kobjrt_object *obj);
 
@@ -371,11 +377,13 @@ extern struct workqueue_struct *kobjrt_revoke_wq;
 int kobjrt_revocable_init(struct kobjrt_object *obj, gfp_t gfp);
 void kobjrt_revoke_begin(struct kobjrt_revocable *obj);
 void kobjrt_revoke_finish(struct kobjrt_revocable *obj);
-void kobjrt_pass_add(struct kobjrt_revocable *obj, struct kobjrt_pass *pass);
+void kobjrt_revocable_teardown(struct kobjrt_object *obj);
+struct kobjrt_pass *kobjrt_pass_new(struct kobjrt_revocable *obj);
 
+/* Not interrupt_context_level(), to which a softirq on PREEMPT_RT is the task that it borrows */
 static inline unsigned long kobjrt_this_context(void)
 {
-	return (unsigned long)current | interrupt_context_level();
+	return (unsigned long)current | (in_nmi() ? 3 : in_hardirq() ? 2 : !!in_serving_softirq());
 }
 
 static inline void kobjrt_pass_take(struct kobjrt_pass *pass)
@@ -496,8 +504,10 @@ enum kobjrt_breakage {
 #ifdef KOBJRT_TORTURE
 extern int kobjrt_breakage;
 #define kobjrt_broken(how) (kobjrt_breakage == (how))
+void kobjrt_torture_poison(struct kobjrt_cache *cache);
 #else
 #define kobjrt_broken(how) false
+static inline void kobjrt_torture_poison(struct kobjrt_cache *cache) { }
 #endif
 
 #endif

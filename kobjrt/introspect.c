@@ -111,7 +111,8 @@ int kobjrt_ivars_walk(struct kobjrt_class *cls,
 
 /* Every property has its setter in the cache; one that another's name hides is skipped. */
 int kobjrt_properties_walk(struct kobjrt_class *cls,
-			   int (*fn)(const struct kobjrt_property *property, void *data), void *data)
+			   int (*fn)(const struct kobjrt_property *property, void *data),
+			   void *data)
 {
 	const struct kobjrt_bucket *bucket;
 	struct kobjrt_unit *unit;

@@ -78,7 +78,7 @@ void kobjrt_ivars_free(struct kobjrt_realized *realized)
 	kfree(realized->ivars);
 }
 
-void kobjrt_ivars_teardown(struct kobjrt_object *obj)
+void kobjrt_ivars_teardown(struct kobjrt_object *obj, bool strong_too)
 {
 	struct kobjrt_realized *level;
 
@@ -86,7 +86,7 @@ void kobjrt_ivars_teardown(struct kobjrt_object *obj)
 		for (unsigned int i = level->nr_ivars; i--;) {
 			void *member = (void *)obj + level->ivars[i].offset;
 
-			if (level->ivars[i].kind == KOBJRT_IVAR_STRONG)
+			if (level->ivars[i].kind == KOBJRT_IVAR_STRONG && strong_too)
 				__kobjrt_release(*(void **)member);
 			else if (level->ivars[i].kind == KOBJRT_IVAR_WEAK)
 				kobjrt_weak_destroy(member);

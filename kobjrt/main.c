@@ -16,6 +16,7 @@ static void unregister_all(void)
 	kobjrt_unregister_module(THIS_MODULE);
 	kobjrt_inject_exit();
 	kobjrt_debugfs_exit();
+	kobjrt_teardown_exit();
 	kobjrt_reaper_exit();
 	kobjrt_track_exit();
 }

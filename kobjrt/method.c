@@ -171,7 +171,8 @@ static struct kobjrt_method *find_in_categories(struct kobjrt_class *cls,
 		if (category == below)
 			break;
 		if (!category->leaving)
-			found = find_member(&category->members, kobjrt_is_metaclass(cls), sel) ?: found;
+			found = find_member(&category->members, kobjrt_is_metaclass(cls), sel) ?:
+				found;
 	}
 	return found;
 }
@@ -212,7 +213,8 @@ static int set_methods(struct kobjrt_class *cls, struct kobjrt_method **methods,
 	}
 	added = krealloc_array(cls->added, nr_before + count, sizeof(*added), GFP_KERNEL);
 	if (!added) {
-		err = kobjrt_refuse(-ENOMEM, "no memory for a method of %s", kobjrt_class_name(cls));
+		err = kobjrt_refuse(-ENOMEM, "no memory for a method of %s",
+				    kobjrt_class_name(cls));
 		goto unuse;
 	}
 	cls->added = added;
@@ -293,7 +295,8 @@ EXPORT_SYMBOL_GPL(kobjrt_class_replace_method);
  * @method's code under another selector, taken into use. A category may be
  * about to call it, so it is kept, for reuse, as long as the code is.
  */
-static struct kobjrt_method *use_as(struct kobjrt_method *method, struct kobjrt_selector *sel)
+static struct kobjrt_method *use_as(struct kobjrt_method *method, struct kobjrt_selector *sel,
+				    struct kobjrt_unit *maker)
 {
 	struct kobjrt_method *original = method->original ?: method;
 	struct kobjrt_unit *unit = method->unit;
@@ -301,26 +304,30 @@ static struct kobjrt_method *use_as(struct kobjrt_method *method, struct kobjrt_
 
 	method = original->sel == sel ? original : NULL;
 	list_for_each_entry(alias, &unit->aliases, of_unit)
-		if (alias->method.original == original && alias->method.sel == sel)
+		if (alias->method.original == original && alias->method.sel == sel &&
+		    alias->maker == maker)
 			method = &alias->method;
 	if (!method) {
 		alias = kzalloc(sizeof(*alias), GFP_KERNEL);
 		if (!alias)
-			return ERR_PTR(kobjrt_refuse(-ENOMEM, "no memory to exchange %s", sel->name));
+			return ERR_PTR(kobjrt_refuse(-ENOMEM, "no memory to exchange %s",
+						     sel->name));
 		method = &alias->method;
 		method->sel = sel;
 		method->types = original->types;
 		method->imp = original->imp;
 		method->original = original;
+		alias->maker = maker;
 		list_add(&alias->of_unit, &unit->aliases);
 	}
 	return ERR_PTR(kobjrt_method_use(method, unit)) ?: method;
 }
 
 int __kobjrt_class_exchange(struct kobjrt_class *cls, struct kobjrt_selector *a,
-			    struct kobjrt_selector *b)
+			    struct kobjrt_selector *b, struct module *user)
 {
 	struct kobjrt_method *of_a, *of_b, *methods[2];
+	struct kobjrt_unit *maker;
 	int err;
 
 	guard(kobjrt)();
@@ -333,10 +340,14 @@ int __kobjrt_class_exchange(struct kobjrt_class *cls, struct kobjrt_selector *a,
 		return kobjrt_refuse(-ENOENT, "class %s has no method of its own for %s",
 				     kobjrt_class_name(cls), of_a ? b->name : a->name);
 
-	methods[0] = use_as(of_b, a);
+	maker = kobjrt_module_unit(user);
+	if (IS_ERR(maker))
+		return PTR_ERR(maker);
+	maker->has_added = true;
+	methods[0] = use_as(of_b, a, maker);
 	if (IS_ERR(methods[0]))
 		return PTR_ERR(methods[0]);
-	methods[1] = use_as(of_a, b);
+	methods[1] = use_as(of_a, b, maker);
 	if (IS_ERR(methods[1])) {
 		kobjrt_method_unuse(methods[0]);
 		return PTR_ERR(methods[1]);
@@ -346,11 +357,16 @@ int __kobjrt_class_exchange(struct kobjrt_class *cls, struct kobjrt_selector *a,
 EXPORT_SYMBOL_GPL(__kobjrt_class_exchange);
 
 /* A class that leaves with its module's methods keeps them, for its instances' teardown. */
-static bool leaves_without(struct kobjrt_class *cls, const struct kobjrt_method *method)
+static bool leaves_before(const struct kobjrt_unit *unit, struct kobjrt_class *cls)
 {
-	const struct kobjrt_unit *unit = kobjrt_realized(cls)->unit;
+	return unit->removal && unit->removal != kobjrt_realized(cls)->unit->removal;
+}
 
-	return method->unit->removal && unit->removal != method->unit->removal;
+static bool leaves_without(struct kobjrt_class *cls, struct kobjrt_method *method)
+{
+	return leaves_before(method->unit, cls) ||
+	       (method->original &&
+		leaves_before(container_of(method, struct kobjrt_alias, method)->maker, cls));
 }
 
 /* Sort the methods that leave to the end of added[], and cut them off. */

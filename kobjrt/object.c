@@ -113,7 +113,8 @@ static int check_extra(const struct kobjrt_realized *realized, size_t extra)
 	if (extra > KMALLOC_MAX_SIZE / 2 - realized->instance_size ||
 	    (realized->zone->size &&
 	     padded(realized, realized->instance_size + extra) > realized->zone->size))
-		return kobjrt_refuse_ratelimited(-E2BIG, "a %s with %zu extra bytes does not fit zone %s",
+		return kobjrt_refuse_ratelimited(-E2BIG,
+						 "a %s with %zu extra bytes does not fit zone %s",
 						 realized->name, extra, realized->zone->def.name);
 	return 0;
 }
@@ -143,7 +144,8 @@ struct kobjrt_object *kobjrt_object_alloc(struct kobjrt_class *cls, size_t extra
 	} else {
 		/* Rounded as kmalloc() will, so that ksize() finds the end again. */
 		if (extra) {
-			size = kmalloc_bytes(realized, padded(realized, realized->instance_size + extra));
+			size = kmalloc_bytes(realized,
+					     padded(realized, realized->instance_size + extra));
 			size = kmalloc_size_roundup(size);
 			isa |= KOBJRT_ISA_EXTRA;
 		}
@@ -174,9 +176,19 @@ struct kobjrt_object *kobjrt_object_alloc(struct kobjrt_class *cls, size_t extra
  */
 struct kobjrt_object *kobjrt_class_alloc(struct kobjrt_class *cls, size_t extra, gfp_t gfp)
 {
-	if (cls && (READ_ONCE(cls->flags) & KOBJRT_CLASS_ALLOCATES))
-		return kobjrt_send(cls, kobjrt_allocate, extra, gfp);
-	return kobjrt_object_alloc(cls, extra, gfp);
+	struct kobjrt_realized *realized;
+	struct kobjrt_object *obj;
+
+	if (!cls || !(READ_ONCE(cls->flags) & KOBJRT_CLASS_ALLOCATES))
+		return kobjrt_object_alloc(cls, extra, gfp);
+
+	/* The method may be a superclass's, and sleep before there is an instance to keep @cls. */
+	realized = kobjrt_realized(cls);
+	atomic_inc(&realized->nr_external);
+	obj = kobjrt_send(cls, kobjrt_allocate, extra, gfp);
+	atomic_dec(&realized->nr_external);
+	kobjrt_instance_gone(realized);
+	return obj;
 }
 EXPORT_SYMBOL_GPL(kobjrt_class_alloc);
 

@@ -21,6 +21,7 @@ struct notification {
 	struct list_head of_side;
 	struct observation *observation;
 	struct task_struct *task;
+	bool removing;			/* the observer is waiting in kobjrt_unobserve() */
 };
 
 /* Under observers_lock */
@@ -175,13 +176,31 @@ int __kobjrt_observe(struct kobjrt_object *obj, const char *name, struct kobjrt_
 }
 EXPORT_SYMBOL_GPL(__kobjrt_observe);
 
-static bool called_elsewhere(struct observation *observation)
+/* Returns whether this task is inside an observer of @side's. */
+static bool mark_removing(struct kobjrt_side *side, bool removing)
+{
+	struct notification *notification;
+	bool inside = false;
+
+	guard(spinlock)(&side->observers_lock);
+	list_for_each_entry(notification, &side->notifications, of_side) {
+		if (notification->task == current) {
+			notification->removing = removing;
+			inside = true;
+		}
+	}
+	return inside;
+}
+
+/* Two observers that are each removing the other's entry do not wait for each other. */
+static bool is_being_called(struct observation *observation, bool from_observer)
 {
 	struct notification *notification;
 
 	guard(spinlock)(&observation->side->observers_lock);
 	list_for_each_entry(notification, &observation->side->notifications, of_side)
-		if (notification->observation == observation && notification->task != current)
+		if (notification->observation == observation &&
+		    !(from_observer && notification->removing))
 			return true;
 	return false;
 }
@@ -190,6 +209,7 @@ int __kobjrt_unobserve(struct kobjrt_object *obj, const char *name, struct kobjr
 {
 	struct kobjrt_side *side = obj ? kobjrt_side_find(obj) : NULL;
 	struct observation *observation;
+	bool from_observer;
 
 	kobjrt_lock();
 	observation = side ? find(side, name ?: "", observer) : NULL;
@@ -199,9 +219,11 @@ int __kobjrt_unobserve(struct kobjrt_object *obj, const char *name, struct kobjr
 	if (!observation)
 		return -ENOENT;
 
+	from_observer = mark_removing(side, true);
 	/* Polling keeps the test for a waiter out of every notification. */
-	while (called_elsewhere(observation))
+	while (is_being_called(observation, from_observer))
 		schedule_timeout_uninterruptible(1);
+	mark_removing(side, false);
 	put_unlocked(observation);
 	return 0;
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Methods of one instance. The hidden subclass omits their selectors, and the slow path asks here. */
+/*
+ * Methods of one instance. The hidden subclass omits their selectors, and the
+ * slow path asks here.
+ */
 #include "side.h"
 
 struct override {

@@ -131,7 +131,8 @@ int __kobjrt_perform_after(struct kobjrt_object *obj, struct kobjrt_selector *se
 		return err;
 	/* Nothing would keep a class that is disposed of in the meantime. */
 	if ((obj && !kobjrt_is_instance(obj)) || (arg && !kobjrt_is_instance(arg)))
-		return kobjrt_refuse_ratelimited(-EINVAL, "a delayed %s takes instances", sel->name);
+		return kobjrt_refuse_ratelimited(-EINVAL, "a delayed %s takes instances",
+						 sel->name);
 	perform = kmalloc(sizeof(*perform), gfp);
 	if (!perform)
 		return -ENOMEM;

@@ -85,7 +85,8 @@ static int check_required(struct kobjrt_realized *realized, const struct kobjrt_
 	for (int meta = 0; meta < 2; meta++)
 		kobjrt_for_each(sel, protocol->required[meta])
 			if (!__kobjrt_probe(realized->side[meta].draft, sel)->key)
-				return kobjrt_refuse(-EINVAL, "class %s lacks %s, which protocol %s requires",
+				return kobjrt_refuse(-EINVAL,
+						     "class %s lacks %s, which protocol %s requires",
 						     realized->name, sel->name,
 						     protocol->marker.name);
 	return 0;

@@ -9,7 +9,7 @@
 #define BACKLOG_BEHIND	SZ_1M
 #define BACKLOG_FULL	SZ_32M
 
-DEFINE_MUTEX(kobjrt_mutex);
+DEFINE_MUTEX(kobjrt_mutex);	/* internal.h says what it guards */
 struct workqueue_struct *kobjrt_wq;
 
 static struct kobjrt_cache *retired_caches;
@@ -76,10 +76,7 @@ static size_t free_caches(struct kobjrt_cache *cache)
 		struct kobjrt_cache *next = cache->next_retired;
 		size_t size = kobjrt_cache_size(cache);
 
-		/* Assembly is blind to KASAN: make a stale read give a wrong answer. */
-		if (IS_ENABLED(KOBJRT_TORTURE))
-			for (unsigned int i = 1; i < kobjrt_cache_buckets(cache); i++)
-				WRITE_ONCE(cache->buckets[i].imp, NULL);
+		kobjrt_torture_poison(cache);
 		kvfree(cache);
 		freed += size;
 		cache = next;
@@ -107,7 +104,7 @@ static void free_classes(struct list_head *unused)
 	struct kobjrt_realized *realized, *next;
 
 	/* The task that freed the last instance may still be looking at its class. */
-	synchronize_rcu_tasks();
+	wait_for_senders();
 	kobjrt_zombies_flush();
 
 	mutex_lock(&kobjrt_mutex);
@@ -163,7 +160,7 @@ void kobjrt_reaper_kick(void)
 /* Two passes: the second takes parents that the first left. */
 void kobjrt_reaper_flush(void)
 {
-	irq_work_sync(&reap_kick);
+	queue_work(kobjrt_wq, &reap_work);
 	flush_work(&reap_work);
 	flush_work(&reap_work);
 }
@@ -192,11 +189,11 @@ static bool kobjrt_calls_running(struct kobjrt_calls __percpu *calls)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		left += data_race(READ_ONCE(per_cpu_ptr(calls, cpu)->left));
+		left += READ_ONCE(per_cpu_ptr(calls, cpu)->left);
 	/* An exit that was seen has its entry seen too: pairs with __kobjrt_count_out(). */
 	smp_mb();
 	for_each_possible_cpu(cpu)
-		entered += data_race(READ_ONCE(per_cpu_ptr(calls, cpu)->entered));
+		entered += READ_ONCE(per_cpu_ptr(calls, cpu)->entered);
 	return entered != left;
 }
 

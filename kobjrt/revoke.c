@@ -10,8 +10,10 @@ struct workqueue_struct *kobjrt_revoke_wq;
 
 static bool holds_pass(const struct kobjrt_revocable *obj)
 {
-	/* Pairs with kobjrt_pass_add(). */
-	for (const struct kobjrt_pass *pass = &obj->pass; pass; pass = smp_load_acquire(&pass->next))
+	const struct kobjrt_pass *pass;
+
+	/* Pairs with kobjrt_pass_new(). */
+	for (pass = &obj->pass; pass; pass = smp_load_acquire(&pass->next))
 		if (READ_ONCE(pass->context) == kobjrt_this_context())
 			return true;
 	return false;
@@ -45,27 +47,37 @@ bool kobjrt_admits(struct kobjrt_object *obj)
 }
 EXPORT_SYMBOL_GPL(kobjrt_admits);
 
-/* @pass lasts as long as @obj. Calls for one object do not overlap. */
-void kobjrt_pass_add(struct kobjrt_revocable *obj, struct kobjrt_pass *pass)
+/* One that is good for @obj's whole family, and freed with its head. Calls do not overlap. */
+struct kobjrt_pass *kobjrt_pass_new(struct kobjrt_revocable *obj)
 {
-	pass->next = obj->pass.next;
+	struct kobjrt_pass *pass = kzalloc(sizeof(*pass), GFP_KERNEL);
+	struct kobjrt_revocable *head = obj->parent ?: obj;
+
+	if (!pass)
+		return NULL;
+	pass->next = head->pass.next;
 	/* Pairs with holds_pass(). */
-	smp_store_release(&obj->pass.next, pass);
+	smp_store_release(&head->pass.next, pass);
+	return pass;
 }
 
 /* Make later sends fail, and wake the sleepers. */
 void kobjrt_revoke_begin(struct kobjrt_revocable *obj)
 {
-	u32 old = kobjrt_isa_update(&obj->super, KOBJRT_ISA_VIEW,
-				    KOBJRT_VIEW_REVOKED | KOBJRT_ISA_CANCELLED);
+	u32 old;
 
-	if (old & KOBJRT_ISA_CANCELLED)
-		return;
-	trace_kobjrt_revoke(&obj->super);
-	kobjrt_cancel_perform(obj, NULL);
-	kobjrt_pass_take(&obj->pass);
-	kobjrt_send(obj, kobjrt_cancel);
-	kobjrt_pass_drop(&obj->pass);
+	/* Counted from before the flag, so that a second revoker waits for the cancel. */
+	__kobjrt_count_in(obj->calls);
+	old = kobjrt_isa_update(&obj->super, KOBJRT_ISA_VIEW,
+				KOBJRT_VIEW_REVOKED | KOBJRT_ISA_CANCELLED);
+	if (!(old & KOBJRT_ISA_CANCELLED)) {
+		trace_kobjrt_revoke(&obj->super);
+		kobjrt_cancel_perform(obj, NULL);
+		kobjrt_pass_take(&obj->pass);
+		kobjrt_send(obj, kobjrt_cancel);
+		kobjrt_pass_drop(&obj->pass);
+	}
+	__kobjrt_count_out(obj->calls);
 }
 
 /* After a grace period, in which every earlier sender has counted itself in or finished */
@@ -101,7 +113,8 @@ void __kobjrt_revoke_async(struct kobjrt_revocable *obj)
 {
 	u32 old = kobjrt_isa_update(&obj->super, KOBJRT_ISA_VIEW, KOBJRT_VIEW_REVOKED);
 
-	if ((old & KOBJRT_ISA_VIEW) != KOBJRT_VIEW_REVOKED && refcount_inc_not_zero(&obj->super.refs))
+	if ((old & KOBJRT_ISA_VIEW) != KOBJRT_VIEW_REVOKED &&
+	    refcount_inc_not_zero(&obj->super.refs))
 		queue_work(kobjrt_revoke_wq, &obj->revoke_work);
 }
 EXPORT_SYMBOL_GPL(__kobjrt_revoke_async);
@@ -113,4 +126,17 @@ int kobjrt_revocable_init(struct kobjrt_object *obj, gfp_t gfp)
 	INIT_WORK(&revocable->revoke_work, revoke_later);
 	revocable->calls = kobjrt_alloc_percpu(struct kobjrt_calls, gfp);
 	return revocable->calls ? 0 : -ENOMEM;
+}
+
+void kobjrt_revocable_teardown(struct kobjrt_object *obj)
+{
+	struct kobjrt_revocable *revocable = kobjrt_revocable(obj);
+	struct kobjrt_pass *pass;
+
+	while ((pass = revocable->pass.next)) {
+		revocable->pass.next = pass->next;
+		kfree(pass);
+	}
+	kobjrt_release(revocable->parent);
+	free_percpu(revocable->calls);
 }

@@ -9,7 +9,7 @@
 static DEFINE_HASHTABLE(selectors, 12);
 /* A multiple of 32 is never given out: in a small cache its home would be the header. */
 static DECLARE_BITMAP(ids, KOBJRT_NR_IDS) = {
-	[0 ... KOBJRT_NR_IDS / BITS_PER_LONG - 1] = (unsigned long)0x100000001ULL
+	[0 ... KOBJRT_NR_IDS / BITS_PER_LONG - 1] = ~0UL / U32_MAX
 };
 
 static unsigned int nr_selectors;

@@ -79,7 +79,8 @@ static int check_change(struct kobjrt_object *obj, struct kobjrt_class *cls)
 	if (kobjrt_is_revoked(obj) || kobjrt_flagged(from, KOBJRT_CLASS_DYING) ||
 	    kobjrt_flagged(to, KOBJRT_CLASS_DYING))
 		return -ENODEV;
-	if ((cls->flags & (KOBJRT_CLASS_UNREADY | KOBJRT_CLASS_ABSTRACT)) || from->zone != to->zone ||
+	if ((cls->flags & (KOBJRT_CLASS_UNREADY | KOBJRT_CLASS_ABSTRACT)) ||
+	    from->zone != to->zone ||
 	    !adds_only_methods(from, to) || !adds_only_methods(to, from) ||
 	    (side && !kobjrt_overrides_suit(side, cls)))
 		return kobjrt_refuse(-EINVAL, "a %s cannot become a %s", from->name, to->name);

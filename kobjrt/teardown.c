@@ -58,24 +58,24 @@ static void free_after_readers(struct rcu_head *rcu)
 	free_memory(&container_of(rcu, struct kobjrt_corpse, rcu)->header, false);
 }
 
-/* Returns false if the class's code has gone. */
-static bool run_destructors(struct kobjrt_object *obj, unsigned int levels)
+/* The caller is counted into the class's unit. Returns false if its code has gone. */
+static bool run_destructors(struct kobjrt_object *obj)
 {
+	unsigned int levels = (READ_ONCE(obj->isa) & KOBJRT_ISA_LEVELS) >> KOBJRT_ISA_LEVELS_SHIFT;
 	struct kobjrt_realized *realized = kobjrt_realized_of(obj);
-	struct kobjrt_calls __percpu *calls = realized->unit->calls;
 	bool present;
 
-	__kobjrt_count_in(calls);
 	/* The removal waits for us, or we see its flag: pairs with stop_destructors(). */
 	smp_mb();
-	present = !kobjrt_flagged(realized, KOBJRT_CLASS_GONE);
+	present = !READ_ONCE(realized->unit->closed) &&
+		  !kobjrt_flagged(realized, KOBJRT_CLASS_GONE);
 	while (present && levels--) {
-		struct kobjrt_realized *level = kobjrt_realized_at(realized->side[0].ancestors[levels]);
+		struct kobjrt_realized *level =
+			kobjrt_realized_at(realized->side[0].ancestors[levels]);
 
 		if (kobjrt_desc(level)->destroy)
 			kobjrt_desc(level)->destroy(obj);
 	}
-	__kobjrt_count_out(calls);
 	return present;
 }
 
@@ -89,27 +89,29 @@ static bool dismantle(struct kobjrt_object *obj)
 	if (isa & KOBJRT_ISA_REVOCABLE)
 		kobjrt_calls_drain(kobjrt_revocable(obj)->calls, kobjrt_name_of(obj));
 	if (isa & KOBJRT_ISA_LEVELS)
-		destroyed = run_destructors(obj, (isa & KOBJRT_ISA_LEVELS) >> KOBJRT_ISA_LEVELS_SHIFT);
-	if (destroyed && (isa & KOBJRT_ISA_IVARS))
-		kobjrt_ivars_teardown(obj);
+		destroyed = run_destructors(obj);
+	if (isa & KOBJRT_ISA_IVARS)
+		kobjrt_ivars_teardown(obj, destroyed);
 
 	isa = READ_ONCE(obj->isa);
 	if (isa & KOBJRT_ISA_SIDE)
 		kobjrt_side_teardown(obj);
 	if (isa & KOBJRT_ISA_WEAK)
 		kobjrt_weak_clear(obj);
-	if (isa & KOBJRT_ISA_REVOCABLE) {
-		kobjrt_release(kobjrt_revocable(obj)->parent);
-		free_percpu(kobjrt_revocable(obj)->calls);
-	}
+	if (isa & KOBJRT_ISA_REVOCABLE)
+		kobjrt_revocable_teardown(obj);
 	if (isa & KOBJRT_ISA_TRACKED)
 		kobjrt_untrack(obj);
 	trace_kobjrt_free(obj);
 	return destroyed;
 }
 
+/* Counted as a method is, to the end, so that a removal never takes it for a leak. */
 static void tear_down(struct kobjrt_object *obj)
 {
+	struct kobjrt_calls __percpu *calls = kobjrt_realized_of(obj)->unit->calls;
+
+	__kobjrt_count_in(calls);
 	if (!dismantle(obj))
 		free_memory(obj, true);
 	else if (!(READ_ONCE(obj->isa) & KOBJRT_ISA_WEAK))
@@ -118,6 +120,7 @@ static void tear_down(struct kobjrt_object *obj)
 		kfree(obj);
 	else
 		call_rcu(&container_of(obj, struct kobjrt_corpse, header)->rcu, free_after_readers);
+	__kobjrt_count_out(calls);
 }
 
 /*
@@ -168,7 +171,8 @@ static noinline void dealloc_slowly(struct kobjrt_object *obj, bool may_sleep)
 	u32 isa = READ_ONCE(obj->isa);
 
 	/* Its memory may be gone before a worker gets to it. */
-	if (WARN(isa & KOBJRT_ISA_EXTERNAL, "kobjrt: a constructed %s was released, not destructed\n",
+	if (WARN(isa & KOBJRT_ISA_EXTERNAL,
+		 "kobjrt: a constructed %s was released, not destructed\n",
 		 kobjrt_name_of(obj)))
 		return;
 	if (may_sleep || (!(isa & MAY_SLEEP) && can_free_here()))
@@ -204,6 +208,7 @@ EXPORT_SYMBOL_GPL(__kobjrt_release_sync);
 int __kobjrt_destruct(struct kobjrt_object *obj)
 {
 	struct kobjrt_realized *realized = kobjrt_realized_of(obj);
+	int err = 0;
 
 	might_sleep();
 	if (!(READ_ONCE(obj->isa) & KOBJRT_ISA_EXTERNAL))
@@ -214,13 +219,17 @@ int __kobjrt_destruct(struct kobjrt_object *obj)
 				     realized->name);
 	/* As refcount_dec_and_test() has: see what the other holders wrote. */
 	smp_acquire__after_ctrl_dep();
-	dismantle(obj);
+	__kobjrt_count_in(realized->unit->calls);
+	if (!dismantle(obj))
+		err = kobjrt_refuse(-ENODEV, "the destructors of %s have gone: keep its memory",
+				    realized->name);
 	if (READ_ONCE(obj->isa) & KOBJRT_ISA_WEAK)
 		synchronize_rcu();
 	WRITE_ONCE(obj->isa, KOBJRT_VIEW_REVOKED);
 	atomic_dec(&realized->nr_external);
+	__kobjrt_count_out(realized->unit->calls);
 	kobjrt_instance_gone(realized);
-	return 0;
+	return err;
 }
 EXPORT_SYMBOL_GPL(__kobjrt_destruct);
 
@@ -235,9 +244,15 @@ EXPORT_SYMBOL_GPL(__kobjrt_destruct);
 void kobjrt_flush(void)
 {
 	flush_workqueue(kobjrt_revoke_wq);
-	irq_work_sync(&teardown_kick);
 	queue_work(kobjrt_wq, &teardown_work);
 	flush_work(&teardown_work);
 	rcu_barrier();
 }
 EXPORT_SYMBOL_GPL(kobjrt_flush);
+
+/* Only here: on PREEMPT_RT, irq_work_sync() has room for one waiter. */
+void kobjrt_teardown_exit(void)
+{
+	irq_work_sync(&teardown_kick);
+	kobjrt_flush();
+}

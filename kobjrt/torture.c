@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The knobs of a torture build. No other build has this file. */
-#include <linux/delay.h>
 #include <linux/moduleparam.h>
 #include "internal.h"
 
@@ -27,9 +26,17 @@ static const struct kernel_param_ops broken_ops = { .set = set_broken };
 module_param_cb(broken, &broken_ops, NULL, 0);
 MODULE_PARM_DESC(broken, "The safeguard to leave out");
 
+/* KASAN is blind to assembly, so make a read of a freed cache end in a crash. */
+void kobjrt_torture_poison(struct kobjrt_cache *cache)
+{
+	for (unsigned int i = 1; i < kobjrt_cache_buckets(cache); i++)
+		WRITE_ONCE(cache->buckets[i].imp, NULL);
+}
+
 /* Between finding a weak slot's target and retaining it */
 void __kobjrt_weak_dawdle(void)
 {
-	udelay(200);
+	for (int i = 0; i < 20000; i++)
+		barrier();
 }
 EXPORT_SYMBOL_GPL(__kobjrt_weak_dawdle);

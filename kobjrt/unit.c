@@ -125,15 +125,11 @@ static void stop_methods(struct list_head *removal, struct module *module)
 /* The last methods may have released instances: those still get their destructors. */
 static void stop_destructors(struct list_head *removal)
 {
-	struct kobjrt_realized *realized;
 	struct kobjrt_unit *unit;
 
 	kobjrt_flush();
-	kobjrt_lock();
 	for_each_unit(unit, removal)
-		for_each_class(realized, unit)
-			kobjrt_flag(realized, 0, KOBJRT_CLASS_GONE);
-	kobjrt_unlock();
+		WRITE_ONCE(unit->closed, true);
 	/* A teardown is counted, or sees the flag: pairs with run_destructors(). */
 	smp_mb();
 	drain(removal);

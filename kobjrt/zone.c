@@ -32,7 +32,8 @@ static int check_def(const struct kobjrt_zone_def *def)
 	if (err)
 		return err;
 	if (def->align && (!is_power_of_2(def->align) || def->align > PAGE_SIZE))
-		return kobjrt_refuse(-EINVAL, "zone %s: alignment %u is not a power of two within a page",
+		return kobjrt_refuse(-EINVAL,
+				     "zone %s: alignment %u is not a power of two within a page",
 				     def->name, def->align);
 	if (def->reserve > min_not_zero(def->limit, (unsigned int)MAX_RESERVE))
 		return kobjrt_refuse(-EINVAL, "zone %s: a reserve of %u is past its limit, or %d",
@@ -92,8 +93,10 @@ int kobjrt_zone_join(struct kobjrt_realized *realized, struct kobjrt_zone_def *d
 	if (!zone->slab) {
 		zone->size = max(zone->size, realized->alloc_size + zone->def.room);
 		zone->def.align = max(zone->def.align, realized->instance_align);
-	} else if (realized->alloc_size > zone->size || realized->instance_align > zone->def.align) {
-		return kobjrt_refuse(-E2BIG, "class %s does not fit the %u bytes of zone %s: give it a zone, or that one room",
+	} else if (realized->alloc_size > zone->size ||
+		   realized->instance_align > zone->def.align) {
+		return kobjrt_refuse(-E2BIG,
+				     "class %s does not fit the %u bytes of zone %s: give it a zone, or that one room",
 				     realized->name, zone->size, zone->def.name);
 	}
 	realized->isa |= KOBJRT_ISA_ZONED;
@@ -195,12 +198,12 @@ struct kobjrt_counts kobjrt_counts_sum(const struct kobjrt_realized *realized)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		sum.frees += data_race(per_cpu_ptr(realized->counts, cpu)->frees);
+		sum.frees += READ_ONCE(per_cpu_ptr(realized->counts, cpu)->frees);
 	/* Frees first, so that an object that comes and goes meanwhile is never minus one. */
 	smp_rmb();
 	for_each_possible_cpu(cpu) {
-		sum.allocs += data_race(per_cpu_ptr(realized->counts, cpu)->allocs);
-		sum.extra_bytes += data_race(per_cpu_ptr(realized->counts, cpu)->extra_bytes);
+		sum.allocs += READ_ONCE(per_cpu_ptr(realized->counts, cpu)->allocs);
+		sum.extra_bytes += READ_ONCE(per_cpu_ptr(realized->counts, cpu)->extra_bytes);
 	}
 	return sum;
 }

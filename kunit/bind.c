@@ -18,7 +18,7 @@ KOBJRT_DEFINE_BUNDLE(leaver_bundle, leaver);
 
 #define NUMBER(c, n) IMP_RETURNS(number##n, knot, number, n);
 #define NUMBER_IMP(c, n) kobjrt_imp(number##n),
-#define NUMBERS(m) __KOBJRT_EACH(m, , 1, 2, 3, 4, 5, 6, 7, 8, 9, 10)
+#define NUMBERS(m) __KOBJRT_EACH(m, _, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10)
 
 NUMBERS(NUMBER)
 static struct kobjrt_method *const numbers[] = { NUMBERS(NUMBER_IMP) };

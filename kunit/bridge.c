@@ -2,16 +2,28 @@
 /* The driver bridge, on a platform device. */
 #include "platform.h"
 
-TEST_CLASS(board, kobjrt_platform_device, struct kobjrt_work work; struct kobjrt_timer timer;
-	   struct completion fired; int level; bool ticking;);
+struct board {
+	struct kobjrt_platform_device super;
+	struct kobjrt_work work;
+	struct kobjrt_timer timer;
+	struct completion fired;
+	int level;
+	bool ticking;
+};
+
+KOBJRT_DECLARE_CLASS(board);
 TEST_CLASS(plain_board, board);
 TEST_CLASS(fancy_board, plain_board);
 TEST_CLASS(lane, kobjrt_device, int gain;);
 TEST_CLASS(clashing_board, board);
+TEST_CLASS(dozing_board, board, struct kobjrt_work dozing;);
+TEST_CLASS(hub, kobjrt_platform_device);
+TEST_CLASS(spoke, kobjrt_device, struct hub *hub;);
 TEST_ATOMIC_SELECTOR(kobjrt_device, int, ping);
 TEST_SELECTOR(board, void, chore);
 TEST_ATOMIC_SELECTOR(board, void, tick);
 TEST_SELECTOR(board, int, wait_for_level);
+TEST_SELECTOR(dozing_board, void, doze);
 KOBJRT_DECLARE_PROPERTY(board, int, level);
 KOBJRT_DECLARE_PROPERTY(lane, int, gain);
 KOBJRT_DECLARE_PROPERTY(clashing_board, int, uevent);
@@ -36,7 +48,8 @@ static int stage(const char *word)
 	KOBJRT_METHOD(cls, kobjrt_resume) { return stage("resume" letter); }	\
 	struct cls
 #define STAGE_NAMES \
-	kobjrt_attach, kobjrt_publish, kobjrt_unpublish, kobjrt_detach, kobjrt_suspend, kobjrt_resume
+	kobjrt_attach, kobjrt_publish, kobjrt_unpublish, kobjrt_detach, kobjrt_suspend, \
+	kobjrt_resume
 
 STAGES(board, "B");
 STAGES(fancy_board, "F");
@@ -45,9 +58,9 @@ RETURNS(board, ping, 1);
 RETURNS(lane, ping, 1);
 RETURNS(lane, kobjrt_attach, stage("attachL"));
 
-static void release_devres(void *unused)
+static void release_devres(void *board)
 {
-	tell("devres");
+	tell(refcount_read(&kobjrt_id((struct board *)board)->refs) ? "devres" : "freed");
 }
 
 KOBJRT_METHOD(board, kobjrt_attach)
@@ -58,7 +71,7 @@ KOBJRT_METHOD(board, kobjrt_attach)
 	/* Nothing may answer this yet. */
 	if (irq_has_action(kobjrt_device(self)->irq))
 		tell("early-irq");
-	return devm_add_action(kobjrt_dev(self), release_devres, NULL) ?: stage("attachB");
+	return devm_add_action(kobjrt_dev(self), release_devres, self) ?: stage("attachB");
 }
 
 KOBJRT_METHOD(board, kobjrt_quiesce)
@@ -115,7 +128,8 @@ KOBJRT_METHOD(fancy_board, kobjrt_attach)
 
 KOBJRT_DEFINE_CLASS(fancy_board, plain_board, KOBJRT_METHODS(STAGE_NAMES));
 KOBJRT_DEFINE_PROPERTY(lane, gain, KOBJRT_BACKED_BY(gain));
-KOBJRT_DEFINE_CLASS(lane, kobjrt_device, KOBJRT_METHODS(STAGE_NAMES, ping), KOBJRT_PROPERTIES(gain));
+KOBJRT_DEFINE_CLASS(lane, kobjrt_device, KOBJRT_METHODS(STAGE_NAMES, ping),
+		    KOBJRT_PROPERTIES(gain));
 
 static int get_zero(struct clashing_board *self, int *value)
 {
@@ -125,6 +139,61 @@ static int get_zero(struct clashing_board *self, int *value)
 
 KOBJRT_DEFINE_PROPERTY(clashing_board, uevent, KOBJRT_GETTER(get_zero));
 KOBJRT_DEFINE_CLASS(clashing_board, board, KOBJRT_PROPERTIES(uevent));
+
+KOBJRT_METHOD(dozing_board, doze)
+{
+	tell(kobjrt_send(self, wait_for_level) == -ENODEV ? "woken" : "wrong");
+}
+
+KOBJRT_METHOD(dozing_board, kobjrt_attach)
+{
+	kobjrt_work_init(self, &self->dozing, doze);
+	kobjrt_work_queue(&self->dozing, 0);
+	return 0;
+}
+
+KOBJRT_DEFINE_CLASS(dozing_board, board, KOBJRT_METHODS(doze, kobjrt_attach));
+
+KOBJRT_METHOD(spoke, kobjrt_interrupt)
+{
+	tell(kobjrt_send(self->hub, ping) == 1 ? "irq" : "cut-off");
+	return IRQ_HANDLED;
+}
+
+KOBJRT_DEFINE_CLASS(spoke, kobjrt_device, KOBJRT_METHODS(kobjrt_interrupt));
+RETURNS(hub, ping, 1);
+
+KOBJRT_METHOD(hub, kobjrt_attach)
+{
+	struct spoke *spoke = kobjrt_new(spoke, GFP_KERNEL);
+
+	if (!IS_ERR(spoke))
+		spoke->hub = self;
+	return kobjrt_add_child(self, spoke);
+}
+
+static struct hub *quiescing;
+
+/* It borrows the unbinding task on PREEMPT_RT, and must not borrow its pass. */
+static void bystander(struct tasklet_struct *tasklet)
+{
+	tell(kobjrt_send(quiescing, ping) == -ENODEV ? "refused" : "admitted");
+}
+
+KOBJRT_METHOD(hub, kobjrt_quiesce)
+{
+	static DECLARE_TASKLET(tasklet, bystander);
+
+	rig_raise(kobjrt_device(self)->irq);
+	quiescing = self;
+	local_bh_disable();
+	tasklet_schedule(&tasklet);
+	local_bh_enable();
+	tasklet_kill(&tasklet);
+}
+
+KOBJRT_DEFINE_CLASS(hub, kobjrt_platform_device,
+		    KOBJRT_METHODS(ping, kobjrt_attach, kobjrt_quiesce));
 
 static struct board *plugged(struct kunit *test, struct rig **rig, struct kobjrt_class_ref *cls)
 {
@@ -169,7 +238,9 @@ static void a_failure_undoes_what_finished(struct kunit *test)
 		{ "attachB", "attachB devres" },
 		{ "attachF", "attachB attachF quiesce detachB devres" },
 		{ "attachL", "attachB attachF attachL quiesce detachF detachB devres" },
-		{ "publishF", "attachB attachF attachL publishB publishF unpublishB quiesce detachL detachF detachB devres" },
+		{ "publishF",
+		  "attachB attachF attachL publishB publishF unpublishB quiesce detachL detachF detachB devres"
+		},
 	};
 	struct rig *rig = rig_new(test, &kobjrt_def_fancy_board);
 
@@ -283,8 +354,25 @@ static void suspend_and_resume_roll_back(struct kunit *test)
 	failing = "resumeL";
 	EXPECT_EQ(kobjrt_pm_ops.suspend(dev) ?: kobjrt_pm_ops.resume(dev), -EPROBE_DEFER);
 	EXPECT_STORY("suspendL suspendF suspendB resumeB resumeF resumeL suspendF suspendB");
+}
+
+static void shutdown_wakes_work_and_quiesces(struct kunit *test)
+{
+	struct rig *rig;
+
+	wait_for_completion(&plugged(test, &rig, &kobjrt_def_dozing_board)->fired);
+	story[0] = '\0';
 	kobjrt_platform_shutdown(rig->pdev);
-	EXPECT_STORY("quiesce");
+	EXPECT_STORY("woken quiesce");
+}
+
+static void a_childs_irq_reaches_its_parent_to_the_end(struct kunit *test)
+{
+	struct rig *rig = rig_new(test, &kobjrt_def_hub);
+
+	ASSERT_OK(rig_plug(test, rig));
+	rig_unplug(rig);
+	EXPECT_STORY("irq refused");
 }
 
 static struct kunit_case cases[] = {
@@ -296,7 +384,10 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(unbind_wakes_a_sleeper),
 	KUNIT_CASE(only_a_held_device_waits_for_a_grace_period),
 	KUNIT_CASE(suspend_and_resume_roll_back),
+	KUNIT_CASE(shutdown_wakes_work_and_quiesces),
+	KUNIT_CASE(a_childs_irq_reaches_its_parent_to_the_end),
 	{}
 };
 
-TEST_SUITE("bridge", cases, board, plain_board, fancy_board, lane, clashing_board);
+TEST_SUITE("bridge", cases, board, plain_board, fancy_board, lane, clashing_board, dozing_board,
+	   hub, spoke);

@@ -48,7 +48,8 @@ static struct mock_chip *opened_chip(struct kunit *test, u32 mode)
 	chip = ((struct mock_board *)platform_get_drvdata(rig->pdev))->chip;
 	can_of(chip)->ctrlmode = mode;
 	can_of(chip)->bittiming = (struct can_bittiming){
-		.bitrate = 125000, .brp = 4, .prop_seg = 6, .phase_seg1 = 7, .phase_seg2 = 2, .sjw = 2
+		.bitrate = 125000, .brp = 4, .sjw = 2,
+		.prop_seg = 6, .phase_seg1 = 7, .phase_seg2 = 2,
 	};
 	rtnl_lock();
 	err = dev_open(chip->super.netdev, NULL);
@@ -70,7 +71,8 @@ static bool interrupt(struct mock_chip *chip, u8 causes)
 
 static void bit_timing_and_modes(struct kunit *test)
 {
-	struct mock_chip *chip = opened_chip(test, CAN_CTRLMODE_3_SAMPLES | CAN_CTRLMODE_LISTENONLY);
+	struct mock_chip *chip =
+		opened_chip(test, CAN_CTRLMODE_3_SAMPLES | CAN_CTRLMODE_LISTENONLY);
 
 	EXPECT_EQ(chip->registers[SJA_TIMING0], 0x43);
 	EXPECT_EQ(chip->registers[SJA_TIMING1], 0x9c);
@@ -131,6 +133,44 @@ static void remote_frame_with_a_length(struct kunit *test)
 	EXPECT(netdev->stats.rx_packets && !netdev->stats.rx_bytes);
 }
 
+static void takes_no_can_fd_mtu(struct kunit *test)
+{
+	struct net_device *netdev = opened_chip(test, 0)->super.netdev;
+
+	rtnl_lock();
+	dev_close(netdev);
+	EXPECT_EQ(dev_set_mtu(netdev, CANFD_MTU), -EINVAL);
+	rtnl_unlock();
+}
+
+static void suspend_cancels_a_restart(struct kunit *test)
+{
+	struct mock_chip *chip = opened_chip(test, 0);
+
+	can_of(chip)->restart_ms = 600 * MSEC_PER_SEC;
+	chip->registers[SJA_STATUS] = SJA_STATUS_BUS_OFF;
+	interrupt(chip, SJA_IRQ_WARNING);
+	EXPECT(delayed_work_pending(&can_of(chip)->restart_work));
+	ASSERT_OK(kobjrt_pm_ops.suspend(kobjrt_dev(chip)));
+	EXPECT(!delayed_work_pending(&can_of(chip)->restart_work));
+	ASSERT_OK(kobjrt_pm_ops.resume(kobjrt_dev(chip)));
+	EXPECT(netif_carrier_ok(chip->super.netdev));
+}
+
+static void resumes_while_down(struct kunit *test)
+{
+	struct mock_chip *chip = opened_chip(test, 0);
+
+	ASSERT_OK(kobjrt_pm_ops.suspend(kobjrt_dev(chip)));
+	rtnl_lock();
+	dev_close(chip->super.netdev);
+	rtnl_unlock();
+	chip->registers[SJA_CLOCK_DIVIDER] = 0;
+	ASSERT_OK(kobjrt_pm_ops.resume(kobjrt_dev(chip)));
+	EXPECT(chip->registers[SJA_CLOCK_DIVIDER] & SJA_CLOCK_PELICAN);
+	EXPECT(netif_device_present(chip->super.netdev));
+}
+
 static void survives_surprise_removal(struct kunit *test)
 {
 	struct mock_chip *chip = opened_chip(test, 0);
@@ -145,6 +185,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(error_states),
 	KUNIT_CASE(error_statistics),
 	KUNIT_CASE(remote_frame_with_a_length),
+	KUNIT_CASE(takes_no_can_fd_mtu),
+	KUNIT_CASE(suspend_cancels_a_restart),
+	KUNIT_CASE(resumes_while_down),
 	KUNIT_CASE(survives_surprise_removal),
 	{}
 };

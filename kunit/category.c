@@ -152,7 +152,8 @@ static void subclass_hook_reaches_a_later_one(struct kunit *test)
 
 static void predicate_picks_instances(struct kunit *test)
 {
-	struct guest *chosen = kobjrt_kunit_new(test, guest), *other = kobjrt_kunit_new(test, guest);
+	struct guest *chosen = kobjrt_kunit_new(test, guest);
+	struct guest *other = kobjrt_kunit_new(test, guest);
 
 	chosen->super.chosen = true;
 	register_for_case(test, &picky_bundle);

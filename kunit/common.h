@@ -10,11 +10,12 @@
 #include <kobjrt/kunit.h>
 #include "../kobjrt/internal.h"
 
-#define EXPECT(...)		KUNIT_EXPECT_TRUE(test, (__VA_ARGS__))
-#define EXPECT_EQ(a, b)		KUNIT_EXPECT_EQ(test, (long long)(a), (long long)(b))
-#define EXPECT_SAME(a, b)	KUNIT_EXPECT_PTR_EQ(test, (const void *)(a), (const void *)(b))
-#define EXPECT_ERR(p, err)	EXPECT_EQ(PTR_ERR_OR_ZERO(p), err)
-#define ASSERT_OK(err)		KUNIT_ASSERT_EQ(test, (err), 0)
+#define CHECK(...)		__KOBJRT_CHECK(KUNIT_EXPECT_EQ_MSG, test, __VA_ARGS__)
+#define EXPECT(...)		CHECK(!!(__VA_ARGS__), true, #__VA_ARGS__)
+#define EXPECT_EQ(a, b)		CHECK(a, b, #a " == " #b)
+#define EXPECT_SAME(a, b)	CHECK((long)(a), (long)(b), #a " == " #b)
+#define EXPECT_ERR(p, err)	CHECK(PTR_ERR_OR_ZERO(p), err, #p " fails with " #err)
+#define ASSERT_OK(err)		__KOBJRT_CHECK(KUNIT_ASSERT_EQ_MSG, test, err, 0, #err)
 
 /* A class with no members of its own, and with the given ones */
 #define TEST_CLASS(name, parent, ...)		\
@@ -66,7 +67,8 @@ static inline void describe_mode(const char *const *mode, char *text)
 #define DEFINE_SEND_MODES() KUNIT_ARRAY_PARAM(send_mode, send_modes, describe_mode)
 #define IN_EACH_MODE(fn) KUNIT_CASE_PARAM(fn, send_mode_gen_params)
 #define SEND(obj, ...) \
-	(send_mode == BY_C_TWIN ? __KOBJRT_SEND(false, obj, __VA_ARGS__) : kobjrt_send(obj, __VA_ARGS__))
+	(send_mode == BY_C_TWIN ? __KOBJRT_SEND(false, obj, __VA_ARGS__) : \
+	 kobjrt_send(obj, __VA_ARGS__))
 
 static inline int start_case(struct kunit *test)
 {
@@ -217,7 +219,7 @@ static inline void irq_call_main(struct irq_work *work)
 
 static inline void call_in_hardirq(struct kunit *test, void (*fn)(void *data), void *data)
 {
-	struct irq_call call = { .work = IRQ_WORK_INIT_HARD(irq_call_main), .fn = fn, .data = data };
+	struct irq_call call = { IRQ_WORK_INIT_HARD(irq_call_main), fn, data };
 
 	irq_work_queue(&call.work);
 	irq_work_sync(&call.work);

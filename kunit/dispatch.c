@@ -225,7 +225,8 @@ static void check_arguments(struct kunit *test, struct kobjrt_object *obj)
 	struct big big = { { 1, 2, 3, 4, 5, 6 } }, grown;
 	struct pair pair = { 7, 8 }, flipped;
 
-	EXPECT_EQ(SEND(obj, twelve, 1, -2, 3, -4, 5ULL << 40, true, "7", 8, 9, -10, 11, 12ULL << 33),
+	EXPECT_EQ(SEND(obj, twelve, 1, -2, 3, -4, 5ULL << 40, true, "7", 8, 9, -10, 11,
+		       12ULL << 33),
 		  12ULL << 33);
 	grown = SEND(obj, grow, big, 100, pair);
 	KUNIT_EXPECT_MEMEQ(test, &grown, &((struct big){ { 101, 2, 3, 4, 5, 62 } }), sizeof(big));

@@ -116,7 +116,8 @@ FAIL_EACH(observe, 2, kobjrt_observe(subject, "level", subject));
 FAIL_EACH(override, 1, kobjrt_override(subject, kobjrt_imp(new_left)));
 FAIL_EACH(set_class, 1, kobjrt_set_class(subject, kobjrt_class(thing)));
 FAIL_EACH(associate, 1, kobjrt_associate(subject, note, &subject->super));
-FAIL_EACH(perform, 1, kobjrt_perform_after(subject, kobjrt_selector(left), NULL, 600 * HZ, GFP_KERNEL));
+FAIL_EACH(perform, 1,
+	  kobjrt_perform_after(subject, kobjrt_selector(left), NULL, 600 * HZ, GFP_KERNEL));
 
 static void in_registration(struct kunit *test)
 {

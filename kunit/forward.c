@@ -131,7 +131,8 @@ static void as_many_forwards_as_the_limit(struct kunit *test)
 
 		relay->target = next;
 		next = kobjrt_id(relay);
-		EXPECT_EQ(kobjrt_send(relay, total), forwards > KOBJRT_MAX_FORWARDS ? -EOPNOTSUPP : 0);
+		EXPECT_EQ(kobjrt_send(relay, total),
+			  forwards > KOBJRT_MAX_FORWARDS ? -EOPNOTSUPP : 0);
 	}
 }
 

@@ -40,8 +40,11 @@ KOBJRT_DEFINE_CLASS(link, kobjrt_object, KOBJRT_IVARS(KOBJRT_STRONG(next)));
 
 KOBJRT_CLASS_METHOD(padded, kobjrt_allocate, size_t extra, gfp_t gfp)
 {
-	struct kobjrt_object *obj = kobjrt_super(kobjrt_allocate, extra + 100, gfp);
+	struct kobjrt_object *obj;
 
+	if (self != kobjrt_class(padded))
+		tell(kobjrt_class_dispose(self) == -EBUSY ? "kept" : "lost");
+	obj = kobjrt_super(kobjrt_allocate, extra + 100, gfp);
 	if (!IS_ERR(obj))
 		kobjrt_cast(obj, padded)->marker = 5;
 	return obj;
@@ -79,9 +82,11 @@ static void too_many_extra_bytes(struct kunit *test)
 
 static void over_aligned_stays_aligned(struct kunit *test)
 {
-	for (int i = 0; i < 20; i++)
-		EXPECT(IS_ALIGNED((long)kobjrt_kunit_hold(test, kobjrt_alloc(aligned, i * 9, GFP_KERNEL)),
-				  128));
+	for (int i = 0; i < 20; i++) {
+		struct aligned *obj = kobjrt_alloc(aligned, i * 9, GFP_KERNEL);
+
+		EXPECT(IS_ALIGNED((long)kobjrt_kunit_hold(test, obj), 128));
+	}
 }
 
 static void chains_run_in_order(struct kunit *test)
@@ -133,6 +138,15 @@ static void class_overrides_alloc(struct kunit *test)
 
 	EXPECT_EQ(padded->marker, 5);
 	memset(kobjrt_extra(padded), 1, 100);
+}
+
+static void a_class_stays_while_it_allocates(struct kunit *test)
+{
+	struct kobjrt_class *cls = class_for_case(test, kobjrt_class(padded), "heir");
+
+	ASSERT_OK(kobjrt_class_register(cls));
+	new_for_case(test, cls);
+	EXPECT_STORY("kept");
 }
 
 static void construction_in_place(struct kunit *test)
@@ -201,6 +215,24 @@ static void release_in_any_context(struct kunit *test)
 	EXPECT_EQ(LIVE(plain) + LIVE(middle), 0);
 }
 
+static int release_and_flush(void *unused)
+{
+	for (int i = 0; i < 20; i++) {
+		kobjrt_release(kobjrt_new(link, GFP_KERNEL));
+		kobjrt_flush();
+	}
+	return 0;
+}
+
+static void flushes_overlap(struct kunit *test)
+{
+	struct helper *other = start_helper(test, release_and_flush, NULL);
+
+	release_and_flush(NULL);
+	finish_helper(other);
+	EXPECT_EQ(LIVE(link), 0);
+}
+
 static void a_long_list_needs_no_stack(struct kunit *test)
 {
 	struct link *head = NULL;
@@ -225,9 +257,11 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(failed_init_unwinds),
 	KUNIT_CASE(helper_fails_the_nth_initialiser),
 	KUNIT_CASE(class_overrides_alloc),
+	KUNIT_CASE(a_class_stays_while_it_allocates),
 	KUNIT_CASE(construction_in_place),
 	KUNIT_CASE(release_is_tolerant_and_scoped),
 	KUNIT_CASE(release_in_any_context),
+	KUNIT_CASE(flushes_overlap),
 	KUNIT_CASE(a_long_list_needs_no_stack),
 	{}
 };

@@ -27,8 +27,8 @@ KOBJRT_DEFINE_CLASS(origin, kobjrt_object);
 #define ASK(obj, s) SEND(obj, ask##s),
 #define SELECTORS(m, c) __KOBJRT_EACH(m, c, 0, 1, 2, 3, 4, 5)
 
-SELECTORS(SELECTOR, )
-static struct kobjrt_method *const variants[NR_SELECTORS][NR_VARIANTS] = { SELECTORS(VARIANTS, ) };
+SELECTORS(SELECTOR, _)
+static struct kobjrt_method *const variants[NR_SELECTORS][NR_VARIANTS] = { SELECTORS(VARIANTS, _) };
 
 /* It adds 100 to whatever origin has for ask0. */
 KOBJRT_DECLARE_CATEGORY(extra, origin);
@@ -71,7 +71,8 @@ static void check(struct kunit *test, const struct model *model, unsigned int st
 
 		if (answers[s] != expected ||
 		    kobjrt_responds_to(model->obj, variants[s][0]->sel) != !!expected)
-			KUNIT_ASSERT_TRUE_MSG(test, false, "seed %u step %u: %s ask%d gave %d, not %d",
+			KUNIT_ASSERT_TRUE_MSG(test, false,
+					      "seed %u step %u: %s ask%d gave %d, not %d",
 					      seed, step, kobjrt_class_name(model->cls), s,
 					      answers[s], expected);
 	}
@@ -80,7 +81,7 @@ static void check(struct kunit *test, const struct model *model, unsigned int st
 static void create(struct kunit *test, struct model *model)
 {
 	struct model *parent = &models[below(NR_CLASSES)];
-	char name[16];
+	char name[32];
 
 	snprintf(name, sizeof(name), "model%td", model - models);
 	*model = (struct model){ .parent = parent->cls ? parent : models };
@@ -126,13 +127,15 @@ static void change(struct kunit *test, struct model *model)
 	case 2:
 		if (!model->own[s] || !model->own[t])
 			break;
-		err = __kobjrt_class_exchange(model->cls, method->sel, variants[t][0]->sel);
+		err = __kobjrt_class_exchange(model->cls, method->sel, variants[t][0]->sel,
+					      THIS_MODULE);
 		EXPECT_EQ(err, 0);
 		swap(model->own[s], model->own[t]);
 		break;
 	case 3:
 		if (model->overridden[s])
-			err = kobjrt_unoverride(model->obj, variants[s][model->overridden[s] % 10 - 1]);
+			err = kobjrt_unoverride(model->obj,
+						variants[s][model->overridden[s] % 10 - 1]);
 		else
 			err = kobjrt_override(model->obj, method);
 		EXPECT_EQ(err, 0);
@@ -144,7 +147,8 @@ static void change(struct kunit *test, struct model *model)
 	default:
 		if (below(20))
 			break;
-		EXPECT_EQ(has_extra ? kobjrt_unregister(&extra_bundle) : kobjrt_register(&extra_bundle), 0);
+		EXPECT_EQ(has_extra ? kobjrt_unregister(&extra_bundle) :
+			  kobjrt_register(&extra_bundle), 0);
 		has_extra = !has_extra;
 	}
 }

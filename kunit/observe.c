@@ -4,6 +4,8 @@
 
 TEST_CLASS(dial, kobjrt_revocable, int level; bool on;);
 TEST_CLASS(big_dial, dial);
+TEST_CLASS(breaker, kobjrt_object);
+TEST_CLASS(quitter, kobjrt_object, atomic_t arrived;);
 TEST_CLASS(watcher, kobjrt_object, bool once; bool sleeps;);
 TEST_ATOMIC_SELECTOR(dial, int, shape);
 TEST_ATOMIC_SELECTOR(dial, int, novel);
@@ -37,6 +39,25 @@ KOBJRT_METHOD(watcher, kobjrt_changed, const struct kobjrt_change *change)
 }
 
 KOBJRT_DEFINE_CLASS(watcher, kobjrt_object, KOBJRT_METHODS(kobjrt_changed));
+
+KOBJRT_METHOD(breaker, kobjrt_changed, const struct kobjrt_change *change)
+{
+	kobjrt_revoke(kobjrt_cast(change->object, dial));
+}
+
+KOBJRT_DEFINE_CLASS(breaker, kobjrt_object, KOBJRT_METHODS(kobjrt_changed));
+
+/* Two tasks meet in here, and each removes the entry that the other was called for. */
+KOBJRT_METHOD(quitter, kobjrt_changed, const struct kobjrt_change *change)
+{
+	atomic_inc(&self->arrived);
+	while (atomic_read(&self->arrived) < 2)
+		msleep(20);
+	if (!kobjrt_unobserve(change->object, change->property->type == 'B' ? "level" : "on", self))
+		tell("removed");
+}
+
+KOBJRT_DEFINE_CLASS(quitter, kobjrt_object, KOBJRT_METHODS(kobjrt_changed));
 
 KOBJRT_IMP(rounder, dial, shape)
 {
@@ -147,6 +168,27 @@ static void removal_waits_for_a_call(struct kunit *test)
 	EXPECT_STORY("level:0>5 removed");
 }
 
+static void observers_remove_each_other(struct kunit *test)
+{
+	struct quitter *quitter = kobjrt_kunit_new(test, quitter);
+	struct dial *dial = kobjrt_kunit_new(test, dial);
+	struct helper *setter;
+
+	ASSERT_OK(kobjrt_observe(dial, "level", quitter) ?: kobjrt_observe(dial, "on", quitter));
+	setter = start_helper(test, set_level, dial);
+	EXPECT_EQ(kobjrt_send(dial, dial_set_on, true) ?: finish_helper(setter), 0);
+	EXPECT_STORY("removed removed");
+}
+
+static void observer_revokes_what_it_watches(struct kunit *test)
+{
+	struct dial *dial = kobjrt_kunit_new(test, dial);
+
+	ASSERT_OK(kobjrt_observe(dial, "level", kobjrt_kunit_new(test, breaker)));
+	EXPECT_EQ(set_level(dial), 0);
+	EXPECT_EQ(set_level(dial), -ENODEV);
+}
+
 static void overrides_touch_one_instance(struct kunit *test)
 {
 	struct dial *dial = kobjrt_kunit_new(test, dial), *other = kobjrt_kunit_new(test, dial);
@@ -199,9 +241,11 @@ static struct kunit_case cases[] = {
 	IN_EACH_MODE(old_and_new_values),
 	KUNIT_CASE(observer_removes_itself),
 	KUNIT_CASE(removal_waits_for_a_call),
+	KUNIT_CASE(observers_remove_each_other),
+	KUNIT_CASE(observer_revokes_what_it_watches),
 	IN_EACH_MODE(overrides_touch_one_instance),
 	KUNIT_CASE(they_stack_and_keep_a_revocation),
 	{}
 };
 
-TEST_SUITE("observe", cases, dial, big_dial, watcher);
+TEST_SUITE("observe", cases, dial, big_dial, watcher, breaker, quitter);

@@ -92,7 +92,8 @@ static void unregistering_cancels(struct kunit *test)
 
 	ASSERT_OK(kobjrt_register(&visitor_bundle));
 	visitor = kobjrt_new(visitor, GFP_KERNEL);
-	ASSERT_OK(LATER(visitor, bow, NULL, 600 * HZ) ?: LATER(actor, hold, kobjrt_id(visitor), 600 * HZ) ?:
+	ASSERT_OK(LATER(visitor, bow, NULL, 600 * HZ) ?:
+		  LATER(actor, hold, kobjrt_id(visitor), 600 * HZ) ?:
 		  LATER(actor, line, NULL, 600 * HZ));
 	kobjrt_release(visitor);
 	ASSERT_OK(kobjrt_unregister(&visitor_bundle));

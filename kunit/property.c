@@ -63,7 +63,8 @@ static void by_name_with_a_type_check(struct kunit *test)
 	int wide = 77;
 	s16 trim;
 
-	EXPECT(!kobjrt_set(fan, "trim", -32768) && !kobjrt_get(fan, "trim", &trim) && trim == -32768);
+	EXPECT(!kobjrt_set(fan, "trim", -32768) && !kobjrt_get(fan, "trim", &trim) &&
+	       trim == -32768);
 	EXPECT_EQ(kobjrt_set(fan, "trim", -32769), -ERANGE);
 	EXPECT_EQ(kobjrt_set(fan, "trim", 32768), -ERANGE);
 	EXPECT_EQ(kobjrt_set(fan, "trim", U64_MAX), -ERANGE);

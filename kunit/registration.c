@@ -5,10 +5,13 @@
 TEST_CLASS(base, kobjrt_object, int value;);
 TEST_CLASS(first, base);
 TEST_CLASS(second, first);
-TEST_CLASS(armed, base);
+TEST_CLASS(armed, base, bool slow;);
+TEST_CLASS(stopper, kobjrt_object);
 TEST_ATOMIC_SELECTOR(base, int, ping);
 TEST_SELECTOR(base, int, nap, struct completion *, struct completion *);
 
+static DECLARE_COMPLETION(asleep);
+static DECLARE_COMPLETION(wake);
 static int second_errno;
 
 RETURNS(base, ping, 1);
@@ -44,6 +47,10 @@ KOBJRT_DEFINE_CLASS(second, first, KOBJRT_HAS_INITIALIZE);
 
 KOBJRT_DESTROY(armed)
 {
+	if (self->slow) {
+		complete(&asleep);
+		wait_for_completion(&wake);
+	}
 	tell(kobjrt_send(self, ping) == 1 ? "destroyed" : "cut-off");
 }
 
@@ -167,9 +174,6 @@ static void unregistering_flushes_teardown(struct kunit *test)
 	EXPECT_STORY("destroyed");
 }
 
-static DECLARE_COMPLETION(asleep);
-static DECLARE_COMPLETION(wake);
-
 static int sleep_in_method(void *data)
 {
 	return kobjrt_send((struct first *)data, nap, &asleep, &wake);
@@ -203,6 +207,55 @@ static void unregistering_waits_for_a_sleeper(struct kunit *test)
 	EXPECT_SAME(kobjrt_associated(keeper, holder), NULL);
 }
 
+static DECLARE_COMPLETION(flush_held);
+static DECLARE_COMPLETION(flush_released);
+
+KOBJRT_DESTROY(stopper)
+{
+	complete(&flush_held);
+	wait_for_completion(&flush_released);
+}
+
+KOBJRT_DEFINE_CLASS(stopper, kobjrt_object, KOBJRT_HAS_DESTROY);
+KOBJRT_DEFINE_BUNDLE(armed_and_stopper, armed, stopper);
+KOBJRT_DEFINE_KEY(keepsake, stopper);
+
+static int unregister_with_stopper(void *unused)
+{
+	return kobjrt_unregister(&armed_and_stopper);
+}
+
+static int release_armed(void *obj)
+{
+	kobjrt_release_sync((struct armed *)obj);
+	return 0;
+}
+
+/* The stopper is released by the removal, and holds it in its last flush. */
+static void a_late_destructor_still_reaches_self(struct kunit *test)
+{
+	struct helper *remover;
+	struct stopper *stopper;
+	struct armed *late;
+
+	ASSERT_OK(kobjrt_register(&armed_and_stopper));
+	late = kobjrt_new(armed, GFP_KERNEL);
+	late->slow = true;
+	stopper = kobjrt_new(stopper, GFP_KERNEL);
+	ASSERT_OK(kobjrt_associate(kobjrt_kunit_new(test, base), keepsake, stopper));
+	kobjrt_release(stopper);
+
+	remover = start_helper(test, unregister_with_stopper, NULL);
+	wait_for_completion(&flush_held);
+	start_helper(test, release_armed, late);
+	wait_for_completion(&asleep);
+	complete(&flush_released);
+	EXPECT(stays_blocked(remover));
+	complete(&wake);
+	EXPECT_EQ(finish_helper(remover), 0);
+	EXPECT_STORY("destroyed");
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(initialize_runs_superclass_first),
 	KUNIT_CASE(initialize_fails_the_whole_bundle),
@@ -213,6 +266,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_used_class_stays),
 	KUNIT_CASE(unregistering_flushes_teardown),
 	KUNIT_CASE(unregistering_waits_for_a_sleeper),
+	KUNIT_CASE(a_late_destructor_still_reaches_self),
 	{}
 };
 

@@ -24,6 +24,8 @@ IMP_RETURNS(wider, shape, width, 20);
 IMP_RETURNS(red, shape, colour, 30);
 IMP_RETURNS(round_colour, circle, colour, 40);
 
+static struct kobjrt_method *const widths[] = { kobjrt_imp(wider), kobjrt_imp(wide) };
+
 static struct kobjrt_class *subclass(struct kunit *test, struct kobjrt_class *parent,
 				     const char *name)
 {
@@ -121,7 +123,7 @@ static void every_cpu_sees_a_change(struct kunit *test)
 	int cpu;
 
 	for (int i = 0; i < 20; i++) {
-		ASSERT_OK(kobjrt_class_replace_method(cls, i & 1 ? kobjrt_imp(wide) : kobjrt_imp(wider)));
+		ASSERT_OK(kobjrt_class_replace_method(cls, widths[i & 1]));
 		shape->sides = 0;
 		for_each_online_cpu(cpu)
 			smp_call_function_single(cpu, send_width, shape, true);
@@ -197,7 +199,7 @@ static void changes_during_a_stall_stay_bounded(struct kunit *test)
 	kobjrt_set_binding(false);
 	witness = stall_grace_periods(test);
 	for (int i = 0; i < 100000; i++)
-		wrong += kobjrt_class_replace_method(cls, i & 1 ? kobjrt_imp(wide) : kobjrt_imp(wider)) ||
+		wrong += kobjrt_class_replace_method(cls, widths[i & 1]) ||
 			 kobjrt_send(obj, width) != (i & 1 ? 10 : 20);
 	EXPECT_EQ(wrong, 0);
 	EXPECT(!completion_done(&witness->done));

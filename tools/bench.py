@@ -102,7 +102,7 @@ def verdicts(results: Results) -> Iterator[tuple[bool, str]]:
         case, mode, peer, least = line.split("\t")
         if (case, mode, peer) in results:
             ratio = results[case, mode, peer] / results[case, mode, "kobjrt"]
-            yield ratio >= float(least), f"{case} {mode}: {peer} / kobjrt = {ratio:.2f} (>= {least})"
+            yield ratio >= float(least), f"{case} {mode}: {ratio:.2f} times {peer} (>= {least})"
     for (case, mode, _), value in results.items():
         if case.endswith("-10000-classes"):
             growth = value / results[case.replace("10000", "1000"), mode, "kobjrt"]
@@ -128,7 +128,7 @@ def main() -> None:
     outcomes = list(verdicts(results))
     for met, text in outcomes:
         print("met   " if met else "MISSED", text)
-    print(f"\n{sum(met for met, _ in outcomes)} of {len(outcomes)} targets met; see build/bench.tsv")
+    print(f"\n{sum(met for met, _ in outcomes)} of {len(outcomes)} targets met")
 
 
 if __name__ == "__main__":

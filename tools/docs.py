@@ -61,7 +61,8 @@ def entry(name: str, text: str, prototype: str | None) -> str:
         lines.append(f"- `{label}`: {' '.join(description.split())}")
     body = re.sub(r"(?m)^(Context|Return):", r"\n**\1:**", body)
     page = "\n".join([*lines, "", body])
-    page = re.sub(r"(?m)^(?!    )(.*)$", lambda line: re.sub(r"(?<![*\w])\*(?![*\w])", r"\\*", line[1]),
+    page = re.sub(r"(?m)^(?!    )(.*)$",
+                  lambda line: re.sub(r"(?<![*\w])\*(?![*\w])", r"\\*", line[1]),
                   page)
     return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?m)(?<!`)@(\w+)", r"`\1`", page)).strip() + "\n"
 
@@ -73,7 +74,8 @@ def api() -> str:
     for section in SECTIONS:
         header = HEADERS / f"{section}.h"
         declared = prototypes(header)
-        texts = comments(header) | {name: in_runtime[name] for name in declared if name in in_runtime}
+        texts = comments(header) | {name: in_runtime[name] for name in declared
+                                    if name in in_runtime}
         parts.append(f"## kobjrt/{section}.h\n")
         parts += [entry(name, text, declared.get(name)) for name, text in texts.items()]
     return "\n".join(parts)

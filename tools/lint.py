@@ -12,7 +12,8 @@ from .harness.host import BUILD, TOP, Failure, run
 
 
 def files(*patterns: str) -> list[str]:
-    listed = run("git", "ls-files", "--cached", "--others", "--exclude-standard", *patterns, cwd=TOP)
+    listed = run("git", "ls-files", "--cached", "--others", "--exclude-standard", *patterns,
+                 cwd=TOP)
     return [name for name in listed.splitlines() if (TOP / name).exists()]
 
 
@@ -39,13 +40,15 @@ def checkpatch() -> None:
 
 def compilers() -> None:
     kernel = cli.chosen_kernel("debug")
-    arguments = ["W=1", "C=1", "CF=-D__CHECK_ENDIAN__"]
+    # sparse cannot follow a guard()'s unlock.
+    arguments = ["W=1", "C=1", "CF=-Wno-context"]
     modules.build(kernel, ["baseline", "bench", "fixtures"], "lint", arguments)
     modules.build(kernel, ["torture"], "lint-torture", [*arguments, "KOBJRT_TORTURE=1"])
 
 
 def kernel_doc() -> None:
-    run(kernels.source() / "scripts/kernel-doc", "-none", "-Werror", *files("kobjrt/*.[ch]"), cwd=TOP)
+    run(kernels.source() / "scripts/kernel-doc", "-none", "-Werror", *files("kobjrt/*.[ch]"),
+        cwd=TOP)
     docs.check_public_names()
 
 

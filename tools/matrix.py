@@ -32,7 +32,9 @@ def try_kernel(name: str) -> tuple[int, int, int, str]:
     found = re.search(r"(?:(\d+) do not apply.*\n)?(\d+) passed, (\d+) failed\n\Z", text)
     if not found or found[3] != "0":
         say(text[-8000:])
-    return (int(found[2]), int(found[3]), int(found[1] or 0), release) if found else (0, 1, 0, release)
+    if not found:
+        return 0, 1, 0, release
+    return int(found[2]), int(found[3]), int(found[1] or 0), release
 
 
 def main() -> int:

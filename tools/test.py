@@ -12,6 +12,8 @@ from .harness.kernels import Kernel
 
 TESTS = TOP / "tools/tests"
 ON_REQUEST = ("driver", "package", "soak")
+# Started first, so that the workers finish together
+LONGEST = ("can", "edu", "suspend")
 
 
 def suites() -> dict[str, str]:
@@ -20,7 +22,7 @@ def suites() -> dict[str, str]:
     for path in (TOP / "kunit").glob("*.c"):
         if not path.name.endswith(".mod.c"):
             found[f"kunit/{path.stem}"] = f"{TESTS}/test_kunit.py::Test_{path.stem}"
-    return dict(sorted(found.items()))
+    return dict(sorted(found.items(), key=lambda item: (item[0] not in LONGEST, item[0])))
 
 
 def select(names: list[str]) -> list[str]:

@@ -52,7 +52,8 @@ def clean_run(kernel: Kernel, initramfs: Path, seed: int, seconds: int) -> Itera
         hotplugs = int(vm.run("cat /tmp/hotplugs 2>/dev/null | wc -l"))
         trouble = re.search(f"FAILURE|{REPORT.pattern}", log)
         yield (not trouble and not errors and "verdict: SUCCESS" in log,
-               f"no wrong result or report{errors}" + (log[trouble.start():][:8000] if trouble else ""))
+               f"no wrong result or report{errors}"
+               + (log[trouble.start():][:8000] if trouble else ""))
         vm.check_leaks()
         yield True, "no leak"
 

@@ -13,7 +13,8 @@ static void put_chain(struct seq_file *seq, const char *label, struct kobjrt_cla
 {
 	for (seq_puts(seq, label); cls; cls = cls->superclass)
 		seq_printf(seq, "%s%s%s", kobjrt_class_name(cls),
-			   kobjrt_is_metaclass(cls) ? "(meta)" : "", cls->superclass ? " -> " : "\n");
+			   kobjrt_is_metaclass(cls) ? "(meta)" : "",
+			   cls->superclass ? " -> " : "\n");
 }
 
 static void put_cache(struct seq_file *seq, const char *label, struct kobjrt_class *cls)

@@ -8,6 +8,7 @@ static struct dentry *top, *class_directory;
 /* A buffer that is large enough from the start spares seq_file rendering it all again. */
 static int open_long(struct inode *inode, struct file *file)
 {
+	/* Only an estimate */
 	unsigned int lines = data_race(kobjrt_class_count() + kobjrt_selector_count());
 
 	return single_open_size(file, inode->i_private, NULL, PAGE_SIZE + 128 * lines);

@@ -16,7 +16,8 @@ static void zone_rows(struct kobjrt_table *table, void *unused)
 	kobjrt_table_row(table, "ZONE\tSIZE\tLIVE\tTOTAL\tBYTES\tLIMIT\tRESERVE\tFAILURES");
 	list_for_each_entry(zone, &kobjrt_zones, of_all)
 		if (zone->nr_users || zone->stats.live)
-			kobjrt_table_row(table, "%s\t%s\t%lu\t%lu\t%lu\t%s\t%s\t%lu", zone->def.name,
+			kobjrt_table_row(table, "%s\t%s\t%lu\t%lu\t%lu\t%s\t%s\t%lu",
+					 zone->def.name,
 					 or_dash(size, zone->size), zone->stats.live,
 					 zone->stats.total, zone->stats.bytes,
 					 or_dash(limit, zone->def.limit),
@@ -72,14 +73,17 @@ static void protocol_rows(struct kobjrt_table *table, void *data)
 
 	kobjrt_table_row(table, "PROTOCOL\tMODULE\tRULE\tNAME");
 	for (unsigned int i = 0; i < selection->count; i++) {
-		const struct kobjrt_protocol *protocol = kobjrt_protocol_of(selection->selectors[i]);
+		const struct kobjrt_protocol *protocol =
+			kobjrt_protocol_of(selection->selectors[i]);
 
-		kobjrt_table_row(table, "%s\t%s", protocol->marker.name, protocol->marker.owner->name);
+		kobjrt_table_row(table, "%s\t%s", protocol->marker.name,
+				 protocol->marker.owner->name);
 		kobjrt_for_each(inherited, protocol->members.protocols)
 			kobjrt_table_row(table, "\t\tinherits\t%s", inherited->marker.name);
 		for (int meta = 0; meta < 2; meta++) {
 			kobjrt_for_each(sel, protocol->required[meta])
-				kobjrt_table_row(table, "\t\trequires\t%c%s", "-+"[meta], sel->name);
+				kobjrt_table_row(table, "\t\trequires\t%c%s", "-+"[meta],
+						 sel->name);
 			kobjrt_for_each(sel, protocol->optional[meta])
 				kobjrt_table_row(table, "\t\tallows\t%c%s", "-+"[meta], sel->name);
 		}

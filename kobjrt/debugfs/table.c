@@ -28,7 +28,8 @@ void kobjrt_table_row(struct kobjrt_table *table, const char *format, ...)
 		else if (table->align[column] == 'r')
 			seq_printf(table->seq, "%*s%s", *width, cell, rest ? "  " : "\n");
 		else
-			seq_printf(table->seq, "%-*s%s", rest ? *width : 0, cell, rest ? "  " : "\n");
+			seq_printf(table->seq, "%-*s%s", rest ? *width : 0, cell,
+				   rest ? "  " : "\n");
 	}
 	cond_resched();
 }
@@ -74,7 +75,8 @@ static void select_protocol(struct kobjrt_selector *sel, void *data)
 int kobjrt_select(struct kobjrt_selection *selection, const struct kobjrt_cache *cache,
 		  bool protocols)
 {
-	void (*select)(struct kobjrt_selector *, void *) = protocols ? select_protocol : select_method;
+	void (*select)(struct kobjrt_selector *, void *) =
+		protocols ? select_protocol : select_method;
 	unsigned int most = cache ? kobjrt_cache_buckets(cache) : kobjrt_selector_count();
 	const struct kobjrt_bucket *bucket;
 

@@ -19,6 +19,11 @@
 /* Levels above this are the runtime's, and have no part in a device's life. */
 #define FIRST_LEVEL 2
 
+static inline struct kobjrt_device *kobjrt_head_of(struct kobjrt_device *device)
+{
+	return container_of(device->super.parent ?: &device->super, struct kobjrt_device, super);
+}
+
 static inline bool kobjrt_step_fails(struct kobjrt_device *device, const char *step)
 {
 	return kobjrt_should_fail(kobjrt_id(device), step);

@@ -18,7 +18,7 @@ struct kobjrt_chardev {
 	u32 minor;
 	struct mutex files_lock;	/* for files and close_pass */
 	struct list_head files;		/* those that are owed a close */
-	struct kobjrt_pass close_pass;
+	struct kobjrt_pass *close_pass;
 };
 
 static DEFINE_MUTEX(minors_lock);
@@ -49,8 +49,8 @@ static bool waited(struct kobjrt_file *open, __poll_t event, ssize_t *result)
 	DEFINE_WAIT_FUNC(waiter, woken_wake_function);
 
 	if (*result != -EAGAIN || (open->file->f_flags & O_NONBLOCK) ||
-	    (kobjrt_admits(kobjrt_id(open->device)) &&
-	     !kobjrt_responds_to(open->device, kobjrt_selector(kobjrt_poll))))
+	    (!kobjrt_responds_to(open->device, kobjrt_selector(kobjrt_poll)) &&
+	     kobjrt_admits(kobjrt_id(open->device))))
 		return false;
 	cond_resched();
 
@@ -64,6 +64,15 @@ static bool waited(struct kobjrt_file *open, __poll_t event, ssize_t *result)
 	return !signal_pending(current);
 }
 
+/**
+ * kobjrt_file_read() - send kobjrt_read, and block for it
+ * @file: a file that the bridge opened
+ * @buffer: where to
+ * @size: how much
+ * @position: not used
+ *
+ * Context: The VFS's.
+ */
 ssize_t kobjrt_file_read(struct file *file, char __user *buffer, size_t size, loff_t *position)
 {
 	struct kobjrt_file *open = file->private_data;
@@ -76,6 +85,15 @@ ssize_t kobjrt_file_read(struct file *file, char __user *buffer, size_t size, lo
 }
 EXPORT_SYMBOL_GPL(kobjrt_file_read);
 
+/**
+ * kobjrt_file_write() - send kobjrt_write, and block for it
+ * @file: a file that the bridge opened
+ * @buffer: where from
+ * @size: how much
+ * @position: not used
+ *
+ * Context: The VFS's.
+ */
 ssize_t kobjrt_file_write(struct file *file, const char __user *buffer, size_t size,
 			  loff_t *position)
 {
@@ -89,6 +107,14 @@ ssize_t kobjrt_file_write(struct file *file, const char __user *buffer, size_t s
 }
 EXPORT_SYMBOL_GPL(kobjrt_file_write);
 
+/**
+ * kobjrt_file_ioctl() - send kobjrt_ioctl
+ * @file: a file that the bridge opened
+ * @command: passed on
+ * @argument: passed on
+ *
+ * Context: The VFS's.
+ */
 long kobjrt_file_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	struct kobjrt_file *open = file->private_data;
@@ -97,6 +123,13 @@ long kobjrt_file_ioctl(struct file *file, unsigned int command, unsigned long ar
 }
 EXPORT_SYMBOL_GPL(kobjrt_file_ioctl);
 
+/**
+ * kobjrt_file_poll() - poll the device's wait queue, and send kobjrt_poll
+ * @file: a file that the bridge opened
+ * @table: the poller's
+ *
+ * Context: The VFS's.
+ */
 __poll_t kobjrt_file_poll(struct file *file, poll_table *table)
 {
 	struct kobjrt_file *open = file->private_data;
@@ -114,19 +147,27 @@ static void close_once(struct kobjrt_file *open)
 	if (list_empty(&open->of_chardev))
 		return;
 	list_del_init(&open->of_chardev);
-	kobjrt_pass_take(&chardev->close_pass);
+	kobjrt_pass_take(chardev->close_pass);
 	kobjrt_send(open->device, kobjrt_close, open);
-	kobjrt_pass_drop(&chardev->close_pass);
+	kobjrt_pass_drop(chardev->close_pass);
 }
 
 /* The object goes first: once its module is unpinned, it would count as leaked. */
 static void free_file(struct kobjrt_file *open)
 {
 	kobjrt_release_sync(open->device);
-	__kobjrt_class_put(open->pinned, NULL);
+	for (int i = 0; i < ARRAY_SIZE(open->pinned); i++)
+		__kobjrt_class_put(open->pinned[i], NULL);
 	kfree(open);
 }
 
+/**
+ * kobjrt_file_release() - send kobjrt_close if it is owed, and let go of the device
+ * @inode: not used
+ * @file: a file that the bridge opened
+ *
+ * Context: The VFS's.
+ */
 int kobjrt_file_release(struct inode *inode, struct file *file)
 {
 	struct kobjrt_file *open = file->private_data;
@@ -139,21 +180,27 @@ int kobjrt_file_release(struct inode *inode, struct file *file)
 }
 EXPORT_SYMBOL_GPL(kobjrt_file_release);
 
+static struct kobjrt_class *pin_class_of(struct kobjrt_device *device)
+{
+	struct kobjrt_realized *leaf = kobjrt_realized_of(kobjrt_id(device));
+
+	guard(kobjrt)();
+	return kobjrt_class_pin(leaf, NULL) ? NULL : leaf->side;
+}
+
+/* A child holds its head, so a file of the child's pins the modules of both. */
 static int find_device(struct kobjrt_file *open, unsigned int minor)
 {
 	struct kobjrt_chardev *chardev;
-	struct kobjrt_realized *leaf;
 
 	guard(mutex)(&minors_lock);
 	chardev = xa_load(&minors, minor);
 	if (!chardev)
 		return -ENODEV;
-
-	guard(kobjrt)();
-	leaf = kobjrt_realized_of(kobjrt_id(chardev->device));
-	if (kobjrt_class_pin(leaf, NULL))
+	open->pinned[0] = pin_class_of(chardev->device);
+	open->pinned[1] = pin_class_of(kobjrt_head_of(chardev->device));
+	if (!open->pinned[0] || !open->pinned[1])
 		return -ENODEV;
-	open->pinned = leaf->side;
 	open->device = kobjrt_retain(chardev->device);
 	return 0;
 }
@@ -216,7 +263,8 @@ static int take_numbers(struct kobjrt_chardev *chardev)
 			__set_bit(other->number, taken);
 	chardev->number = find_first_zero_bit(taken, MAX_CHARDEVS);
 	bitmap_free(taken);
-	return xa_alloc(&minors, &chardev->minor, chardev, XA_LIMIT(0, MAX_CHARDEVS - 1), GFP_KERNEL);
+	return xa_alloc(&minors, &chardev->minor, chardev, XA_LIMIT(0, MAX_CHARDEVS - 1),
+			GFP_KERNEL);
 }
 
 static void drop_numbers(struct kobjrt_chardev *chardev)
@@ -242,8 +290,10 @@ int kobjrt_chardev_add(struct kobjrt_device *device)
 	chardev->name = node_name(device);
 	mutex_init(&chardev->files_lock);
 	INIT_LIST_HEAD(&chardev->files);
-	kobjrt_pass_add(&device->super, &chardev->close_pass);
 	device->chardev = chardev;
+	chardev->close_pass = kobjrt_pass_new(&device->super);
+	if (!chardev->close_pass)
+		return -ENOMEM;
 
 	err = take_numbers(chardev);
 	if (err)

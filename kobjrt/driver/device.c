@@ -36,9 +36,6 @@ KOBJRT_INIT(kobjrt_device)
 	INIT_LIST_HEAD(&self->family);
 	INIT_LIST_HEAD(&self->works);
 	INIT_LIST_HEAD(&self->timers);
-	kobjrt_pass_add(&self->super, &self->bridge_pass);
-	kobjrt_pass_add(&self->super, &self->irq_pass);
-	kobjrt_pass_add(&self->super, &self->thread_pass);
 	return 0;
 }
 
@@ -80,7 +77,8 @@ int __kobjrt_wait_register(struct kobjrt_device *device, unsigned int offset, u3
 EXPORT_SYMBOL_GPL(__kobjrt_wait_register);
 
 KOBJRT_DEFINE_CLASS(kobjrt_device, kobjrt_revocable, KOBJRT_ABSTRACT, KOBJRT_HAS_INIT,
-		    KOBJRT_HAS_DESTROY, KOBJRT_METHODS(kobjrt_cancel, kobjrt_read32, kobjrt_write32));
+		    KOBJRT_HAS_DESTROY,
+		    KOBJRT_METHODS(kobjrt_cancel, kobjrt_read32, kobjrt_write32));
 KOBJRT_EXPORT_CLASS(kobjrt_device);
 
 KOBJRT_DEFINE_BUNDLE(device_bundle, kobjrt_device, kobjrt_attach, kobjrt_publish, kobjrt_unpublish,

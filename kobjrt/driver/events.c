@@ -8,9 +8,9 @@ static irqreturn_t hard_handler(int irq, void *data)
 	struct kobjrt_device *device = data;
 	irqreturn_t result;
 
-	kobjrt_pass_take(&device->irq_pass);
+	kobjrt_pass_take(device->irq_pass);
 	result = kobjrt_send(device, kobjrt_interrupt);
-	kobjrt_pass_drop(&device->irq_pass);
+	kobjrt_pass_drop(device->irq_pass);
 	return result;
 }
 
@@ -19,9 +19,9 @@ static irqreturn_t thread_handler(int irq, void *data)
 	struct kobjrt_device *device = data;
 	irqreturn_t result;
 
-	kobjrt_pass_take(&device->thread_pass);
+	kobjrt_pass_take(device->thread_pass);
 	result = kobjrt_send(device, kobjrt_interrupt_thread);
-	kobjrt_pass_drop(&device->thread_pass);
+	kobjrt_pass_drop(device->thread_pass);
 	return result;
 }
 
@@ -41,9 +41,14 @@ int kobjrt_irq_request(struct kobjrt_device *device)
 	if (!hard && !threaded)
 		return 0;
 	if (device->irq <= 0)
-		return dev_err_probe(device->dev, -ENXIO, "%s has an IRQ method but no IRQ\n", name);
+		return dev_err_probe(device->dev, -ENXIO, "%s has an IRQ method but no IRQ\n",
+				     name);
 	if (kobjrt_step_fails(device, "request_irq"))
 		return -EIO;
+	device->irq_pass = kobjrt_pass_new(&device->super);
+	device->thread_pass = kobjrt_pass_new(&device->super);
+	if (!device->irq_pass || !device->thread_pass)
+		return -ENOMEM;
 	err = request_threaded_irq(device->irq, hard ? hard_handler : NULL,
 				   threaded ? thread_handler : NULL,
 				   device->irq_flags | (hard ? 0 : IRQF_ONESHOT), name, device);

@@ -40,15 +40,9 @@ int kobjrt_levels_down(struct kobjrt_device *device, struct kobjrt_selector *sel
 	return 0;
 }
 
-static struct kobjrt_device *head_of(struct kobjrt_device *device)
-{
-	return device->super.parent ? container_of(device->super.parent, typeof(*device), super) :
-				      device;
-}
-
 int __kobjrt_add_child(struct kobjrt_device *parent, struct kobjrt_device *child)
 {
-	struct kobjrt_device *head = head_of(parent);
+	struct kobjrt_device *head = kobjrt_head_of(parent);
 
 	if (IS_ERR_OR_NULL(child))
 		return PTR_ERR(child) ?: -ENODEV;
@@ -86,6 +80,18 @@ static int bring_up(struct kobjrt_device *head)
 	return err;
 }
 
+/* The first of the device's devres, and so the last to go: the rest may point into the objects. */
+static void release_family(void *data)
+{
+	struct kobjrt_device *head = data, *member, *next;
+
+	list_for_each_entry_safe_reverse(member, next, &head->family, family) {
+		list_del_init(&member->family);
+		kobjrt_release_sync(member);
+	}
+	kobjrt_release_sync(head);
+}
+
 /**
  * kobjrt_device_probe() - make an object for a device, attach it and publish it
  * @dev: the device being probed, whose driver data becomes the object
@@ -106,6 +112,12 @@ int kobjrt_device_probe(struct device *dev, struct kobjrt_class *cls)
 	if (IS_ERR(obj))
 		return PTR_ERR(obj);
 	head = kobjrt_cast(obj, kobjrt_device);
+	err = devm_add_action_or_reset(dev, release_family, head);
+	if (err)
+		return err;
+	head->bridge_pass = kobjrt_pass_new(&head->super);
+	if (!head->bridge_pass)
+		return -ENOMEM;
 	head->dev = get_device(dev);
 	dev_set_drvdata(dev, head);
 
@@ -132,14 +144,10 @@ static bool is_held_elsewhere(struct kobjrt_device *head)
 	return nr_refs != 2 * nr_members - 1;
 }
 
-static void cut_off(struct kobjrt_device *head)
+static void revoke(struct kobjrt_device *head)
 {
 	struct kobjrt_device *member;
 
-	for_each_member_reverse(member, head) {
-		kobjrt_chardev_hide(member);
-		kobjrt_levels_down(member, kobjrt_selector(kobjrt_unpublish), &member->nr_published);
-	}
 	for_each_member_reverse(member, head) {
 		kobjrt_revoke_begin(&member->super);
 		kobjrt_wake(member);
@@ -175,10 +183,15 @@ static void quiesce(struct kobjrt_device *head)
  */
 void kobjrt_device_remove(struct device *dev)
 {
-	struct kobjrt_device *head = dev_get_drvdata(dev), *member, *next;
+	struct kobjrt_device *head = dev_get_drvdata(dev), *member;
 
-	kobjrt_pass_take(&head->bridge_pass);
-	cut_off(head);
+	kobjrt_pass_take(head->bridge_pass);
+	for_each_member_reverse(member, head) {
+		kobjrt_chardev_hide(member);
+		kobjrt_levels_down(member, kobjrt_selector(kobjrt_unpublish),
+				   &member->nr_published);
+	}
+	revoke(head);
 	for_each_member_reverse(member, head)
 		kobjrt_chardev_close_all(member);
 	quiesce(head);
@@ -186,31 +199,23 @@ void kobjrt_device_remove(struct device *dev)
 		kobjrt_irq_free(member);
 	for_each_member_reverse(member, head)
 		kobjrt_levels_down(member, kobjrt_selector(kobjrt_detach), &member->nr_attached);
-	kobjrt_pass_drop(&head->bridge_pass);
-
-	dev_set_drvdata(dev, NULL);
-	list_for_each_entry_safe_reverse(member, next, &head->family, family) {
-		list_del_init(&member->family);
-		kobjrt_release_sync(member);
-	}
-	kobjrt_release_sync(head);
+	kobjrt_pass_drop(head->bridge_pass);
 }
 EXPORT_SYMBOL_GPL(kobjrt_device_remove);
 
 /**
- * kobjrt_device_shutdown() - stop a device's work and timers, and quiesce it
+ * kobjrt_device_shutdown() - revoke a device's object, and quiesce it
  * @dev: a device that kobjrt_device_probe() succeeded on
  *
  * Context: A bus's shutdown.
  */
 void kobjrt_device_shutdown(struct device *dev)
 {
-	struct kobjrt_device *head = dev_get_drvdata(dev), *member;
+	struct kobjrt_device *head = dev_get_drvdata(dev);
 
-	for_each_member_reverse(member, head)
-		kobjrt_sources_stop(member);
-	kobjrt_pass_take(&head->bridge_pass);
+	kobjrt_pass_take(head->bridge_pass);
+	revoke(head);
 	quiesce(head);
-	kobjrt_pass_drop(&head->bridge_pass);
+	kobjrt_pass_drop(head->bridge_pass);
 }
 EXPORT_SYMBOL_GPL(kobjrt_device_shutdown);

@@ -58,7 +58,14 @@ int kobjrt_pci_init(void)
 	return kobjrt_register(&pci_bundle);
 }
 
-/* driver_override can bind a device that has no id, and so no class. */
+/**
+ * kobjrt_pci_probe() - kobjrt_device_probe(), with the class that an id names
+ * @pdev: the device
+ * @id: from a table of KOBJRT_PCI_DEVICE(); that of driver_override names no class
+ *
+ * Context: A struct pci_driver's probe.
+ * Return: 0 or a negative errno.
+ */
 int kobjrt_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	struct kobjrt_class_ref *ref = (void *)id->driver_data;
@@ -67,12 +74,24 @@ int kobjrt_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 }
 EXPORT_SYMBOL_GPL(kobjrt_pci_probe);
 
+/**
+ * kobjrt_pci_remove() - kobjrt_device_remove(), for a PCI device
+ * @pdev: the device
+ *
+ * Context: A struct pci_driver's remove.
+ */
 void kobjrt_pci_remove(struct pci_dev *pdev)
 {
 	kobjrt_device_remove(&pdev->dev);
 }
 EXPORT_SYMBOL_GPL(kobjrt_pci_remove);
 
+/**
+ * kobjrt_pci_shutdown() - kobjrt_device_shutdown(), for a PCI device
+ * @pdev: the device
+ *
+ * Context: A struct pci_driver's shutdown.
+ */
 void kobjrt_pci_shutdown(struct pci_dev *pdev)
 {
 	kobjrt_device_shutdown(&pdev->dev);

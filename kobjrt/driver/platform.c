@@ -29,6 +29,13 @@ int kobjrt_platform_init(void)
 	return kobjrt_register(&platform_bundle);
 }
 
+/**
+ * kobjrt_platform_probe() - kobjrt_device_probe(), with the class that its match names
+ * @pdev: the device
+ *
+ * Context: A struct platform_driver's probe.
+ * Return: 0 or a negative errno.
+ */
 int kobjrt_platform_probe(struct platform_device *pdev)
 {
 	const struct platform_device_id *id = platform_get_device_id(pdev);
@@ -40,12 +47,24 @@ int kobjrt_platform_probe(struct platform_device *pdev)
 }
 EXPORT_SYMBOL_GPL(kobjrt_platform_probe);
 
+/**
+ * kobjrt_platform_remove() - kobjrt_device_remove(), for a platform device
+ * @pdev: the device
+ *
+ * Context: A struct platform_driver's remove.
+ */
 void kobjrt_platform_remove(struct platform_device *pdev)
 {
 	kobjrt_device_remove(&pdev->dev);
 }
 EXPORT_SYMBOL_GPL(kobjrt_platform_remove);
 
+/**
+ * kobjrt_platform_shutdown() - kobjrt_device_shutdown(), for a platform device
+ * @pdev: the device
+ *
+ * Context: A struct platform_driver's shutdown.
+ */
 void kobjrt_platform_shutdown(struct platform_device *pdev)
 {
 	kobjrt_device_shutdown(&pdev->dev);

@@ -31,11 +31,11 @@ static int change_state(struct device *dev, int (*change)(struct kobjrt_device *
 	struct kobjrt_device *head = dev_get_drvdata(dev);
 	int err;
 
-	kobjrt_pass_take(&head->bridge_pass);
+	kobjrt_pass_take(head->bridge_pass);
 	err = change(head);
 	if (err && roll_back(head))
 		dev_err(dev, "cannot undo a change of power state that failed\n");
-	kobjrt_pass_drop(&head->bridge_pass);
+	kobjrt_pass_drop(head->bridge_pass);
 	return err;
 }
 

@@ -21,10 +21,10 @@ struct kobjrt_sysfs {
 
 KOBJRT_DECLARE_CLASS(kobjrt_sysfs);
 
+/* Even if the values are equal: another writer may have come and gone between them. */
 KOBJRT_METHOD(kobjrt_sysfs, kobjrt_changed, const struct kobjrt_change *change)
 {
-	if (change->new_value != change->old_value)
-		sysfs_notify(&self->device->dev->kobj, self->group.name, change->property->name);
+	sysfs_notify(&self->device->dev->kobj, self->group.name, change->property->name);
 }
 
 static struct property_attribute *attribute_of(struct attribute *attribute)
@@ -39,7 +39,8 @@ KOBJRT_DESTROY(kobjrt_sysfs)
 	kfree(self->group.attrs);
 }
 
-KOBJRT_DEFINE_CLASS(kobjrt_sysfs, kobjrt_object, KOBJRT_HAS_DESTROY, KOBJRT_METHODS(kobjrt_changed));
+KOBJRT_DEFINE_CLASS(kobjrt_sysfs, kobjrt_object, KOBJRT_HAS_DESTROY,
+		    KOBJRT_METHODS(kobjrt_changed));
 KOBJRT_DEFINE_BUNDLE(sysfs_bundle, kobjrt_sysfs);
 
 int kobjrt_sysfs_init(void)
@@ -56,8 +57,9 @@ static ssize_t show(struct device *dev, struct device_attribute *attribute, char
 static ssize_t store(struct device *dev, struct device_attribute *attribute, const char *text,
 		     size_t size)
 {
-	return kobjrt_set_text(attribute_of(&attribute->attr)->device, attribute->attr.name, text) ?:
-	       (ssize_t)size;
+	struct property_attribute *property = attribute_of(&attribute->attr);
+
+	return kobjrt_set_text(property->device, property->name, text) ?: (ssize_t)size;
 }
 
 static int add_attribute(const struct kobjrt_property *property, void *data)
@@ -98,7 +100,8 @@ static int check_names(struct kobjrt_sysfs *sysfs)
 
 		sysfs_put(taken);
 		if (taken)
-			return dev_err_probe(dev, -EEXIST, "property %s has the name of a sysfs file\n",
+			return dev_err_probe(dev, -EEXIST,
+					     "property %s has the name of a sysfs file\n",
 					     name);
 	}
 	return 0;
@@ -114,7 +117,8 @@ int kobjrt_sysfs_add(struct kobjrt_device *device, unsigned int nth)
 	if (IS_ERR(sysfs))
 		return PTR_ERR(sysfs);
 	sysfs->device = device;
-	snprintf(sysfs->directory, sizeof(sysfs->directory), "%s.%u", kobjrt_class_name(cls), nth - 1);
+	snprintf(sysfs->directory, sizeof(sysfs->directory), "%s.%u", kobjrt_class_name(cls),
+		 nth - 1);
 	sysfs->group.name = nth ? sysfs->directory : NULL;
 	err = kobjrt_for_each_property(cls, add_attribute, sysfs);
 	if (err || !sysfs->count)
@@ -142,4 +146,5 @@ void kobjrt_sysfs_remove(struct kobjrt_device *device)
 	device_remove_group(device->dev, &device->sysfs->group);
 	kobjrt_unobserve(device, NULL, device->sysfs);
 	kobjrt_release_sync(device->sysfs);
+	device->sysfs = NULL;
 }

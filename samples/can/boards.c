@@ -50,7 +50,8 @@ KOBJRT_METHOD(can_board, kobjrt_interrupt)
 	return IRQ_RETVAL(round);
 }
 
-KOBJRT_DEFINE_CLASS(can_board, kobjrt_pci_device, KOBJRT_ABSTRACT, KOBJRT_METHODS(kobjrt_interrupt));
+KOBJRT_DEFINE_CLASS(can_board, kobjrt_pci_device, KOBJRT_ABSTRACT,
+		    KOBJRT_METHODS(kobjrt_interrupt));
 
 /* Up to four chips in BAR 1, behind an AMCC S5920 bridge in BAR 0 */
 struct kvaser_board {
@@ -69,7 +70,8 @@ static void kvaser_route_irq(struct kvaser_board *self, bool on)
 {
 	u32 control = kobjrt_send(self, kobjrt_read32, S5920_IRQ_CONTROL) & ~S5920_IRQ_FROM_CHIPS;
 
-	kobjrt_send(self, kobjrt_write32, S5920_IRQ_CONTROL, control | (on ? S5920_IRQ_FROM_CHIPS : 0));
+	kobjrt_send(self, kobjrt_write32, S5920_IRQ_CONTROL,
+		    control | (on ? S5920_IRQ_FROM_CHIPS : 0));
 }
 
 KOBJRT_METHOD(kvaser_board, kobjrt_resume)

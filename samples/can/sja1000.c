@@ -70,10 +70,14 @@ static int set_mode(struct sja1000 *chip, u8 mode)
 					false, chip, SJA_MODE);
 }
 
+/* After power-on it is in BasicCAN mode, where some interrupt bits always read as set. */
 static int stop(struct sja1000 *chip)
 {
+	int err = set_mode(chip, SJA_MODE_RESET);
+
+	put(chip, SJA_CLOCK_DIVIDER, chip->clock_divider | SJA_CLOCK_PELICAN);
 	put(chip, SJA_IRQ_ENABLE, 0);
-	return set_mode(chip, SJA_MODE_RESET);
+	return err;
 }
 
 static void configure(struct sja1000 *chip)
@@ -82,7 +86,6 @@ static void configure(struct sja1000 *chip)
 	const struct can_bittiming *timing = &can->bittiming;
 	bool three_samples = can->ctrlmode & CAN_CTRLMODE_3_SAMPLES;
 
-	put(chip, SJA_CLOCK_DIVIDER, chip->clock_divider | SJA_CLOCK_PELICAN);
 	put(chip, SJA_OUTPUT_CONTROL, chip->output_control);
 	put(chip, SJA_TIMING0, (timing->sjw - 1) << 6 | (timing->brp - 1));
 	put(chip, SJA_TIMING1, three_samples << 7 | (timing->phase_seg2 - 1) << 4 |
@@ -131,11 +134,15 @@ static int sja1000_open(struct net_device *netdev)
 	return err;
 }
 
-/* Afterwards the IRQ handler is not touching the echo buffer. */
+/* Afterwards neither the IRQ handler nor a restart after bus-off is touching it. */
 static void stop_and_wait(struct sja1000 *chip, enum can_state state)
 {
-	stop(chip);
-	synchronize_irq(chip->super.irq);
+	/* Each can start the other, but a chip that was just restarted is not yet bus-off. */
+	for (int i = 0; i < 2; i++) {
+		stop(chip);
+		synchronize_irq(chip->super.irq);
+		cancel_delayed_work_sync(&can_of(chip)->restart_work);
+	}
 	can_of(chip)->state = state;
 }
 
@@ -213,8 +220,9 @@ static void read_frame(struct sja1000 *chip, struct can_frame *frame)
 static void receive(struct sja1000 *chip, u8 status)
 {
 	struct net_device *netdev = chip->netdev;
+	int budget = RECEIVE_BUDGET;
 
-	for (int i = 0; i < RECEIVE_BUDGET && (status & SJA_STATUS_RECEIVED) && status != U8_MAX; i++) {
+	while (budget-- && (status & SJA_STATUS_RECEIVED) && status != U8_MAX) {
 		struct can_frame *frame;
 		struct sk_buff *skb = alloc_can_skb(netdev, &frame);
 
@@ -369,6 +377,8 @@ KOBJRT_METHOD(sja1000, kobjrt_attach)
 	SET_NETDEV_DEV(self->netdev, kobjrt_dev(self));
 	self->netdev->dev_port = self->channel;
 	self->netdev->flags |= IFF_ECHO;
+	self->netdev->min_mtu = CAN_MTU;
+	self->netdev->max_mtu = CAN_MTU;
 	self->netdev->netdev_ops = &sja1000_netdev_ops;
 	self->netdev->ethtool_ops = &sja1000_ethtool_ops;
 	priv = netdev_priv(self->netdev);
@@ -416,15 +426,14 @@ KOBJRT_METHOD(sja1000, kobjrt_suspend)
 
 KOBJRT_METHOD(sja1000, kobjrt_resume)
 {
-	int err;
+	bool running = netif_running(self->netdev);
+	int err = running ? start(self) : stop(self);
 
-	if (!netif_running(self->netdev))
-		return stop(self);
-	err = start(self);
 	if (err)
 		return err;
 	/* It may have been bus-off when it was suspended. */
-	netif_carrier_on(self->netdev);
+	if (running)
+		netif_carrier_on(self->netdev);
 	netif_device_attach(self->netdev);
 	return 0;
 }

@@ -113,7 +113,10 @@ KOBJRT_DEFINE_CLASS(edu, kobjrt_pci_device, KOBJRT_HAS_INIT, KOBJRT_PROPERTIES(f
 				   kobjrt_write, kobjrt_poll));
 KOBJRT_EXPORT_CLASS(edu);
 
-static const struct pci_device_id edu_ids[] = { KOBJRT_PCI_DEVICE(EDU_VENDOR, EDU_DEVICE, edu), {} };
+static const struct pci_device_id edu_ids[] = {
+	KOBJRT_PCI_DEVICE(EDU_VENDOR, EDU_DEVICE, edu),
+	{}
+};
 module_kobjrt_pci_driver(edu_ids, edu);
 
 MODULE_DESCRIPTION("QEMU's edu device, on kobjrt");

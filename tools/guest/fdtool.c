@@ -62,7 +62,8 @@ static long wait_for(int fd, short events, int milliseconds)
 	if (poll(&poller, 1, milliseconds) < 0)
 		return -1;
 	return printf("%s%s%s%s\n", poller.revents & POLLIN ? "in " : "",
-		      poller.revents & POLLOUT ? "out " : "", poller.revents & POLLPRI ? "pri " : "",
+		      poller.revents & POLLOUT ? "out " : "",
+		      poller.revents & POLLPRI ? "pri " : "",
 		      poller.revents & POLLHUP ? "hup " : "");
 }
 
@@ -89,7 +90,8 @@ static long do_time_read(char **args)
 	while (read(fd, buffer, sizeof(buffer)) > 0)
 		;
 	clock_gettime(CLOCK_MONOTONIC, &end);
-	return printf("%lld\n", (end.tv_sec - start.tv_sec) * 1000000000LL + end.tv_nsec - start.tv_nsec);
+	return printf("%lld\n",
+		      (end.tv_sec - start.tv_sec) * 1000000000LL + end.tv_nsec - start.tv_nsec);
 }
 
 /* insmod FILE PARAMETERS */

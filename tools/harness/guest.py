@@ -66,9 +66,12 @@ def dependencies(module: bytes) -> list[str]:
 def in_tree_module(kernel: Kernel, name: str) -> bytes | None:
     """None if the kernel has it built in, or not at all."""
     for path in kernel.modules.rglob(re.sub("[-_]", "[-_]", name) + ".ko*"):
-        if path.suffix in (".ko", ".xz", ".gz"):
-            unpack = {".xz": lzma.decompress, ".gz": gzip.decompress}.get(path.suffix, bytes)
-            return unpack(path.read_bytes())
+        if path.suffix == ".ko":
+            return path.read_bytes()
+        if path.suffix == ".xz":
+            return lzma.decompress(path.read_bytes())
+        if path.suffix == ".gz":
+            return gzip.decompress(path.read_bytes())
         if path.suffix == ".zst":
             run("zstd", "-qdf", path, "-o", CACHE / "module.ko")
             return (CACHE / "module.ko").read_bytes()

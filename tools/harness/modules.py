@@ -28,13 +28,12 @@ def mirror(source: Path, into: Path) -> None:
 
 def kbuild(kernel: Kernel, directory: Path, *arguments: str) -> str:
     """Run kbuild; a warning from any of its tools is a failure."""
-    output = run(*kernel.make, f"M={directory}", *arguments)
+    output = run(*kernel.make, "-s", f"M={directory}", *arguments)
     if re.search(r"warning:|error:", output, re.I):
         # Have the warning come back next time, and not be hidden by an up-to-date object.
         for stale in directory.rglob("*.o"):
             stale.unlink()
-        noise = re.compile(r"\s+(CC|LD|AS|CHECK|MODPOST) ")
-        raise Failure("\n".join(line for line in output.splitlines() if not noise.match(line)))
+        raise Failure(output)
     return output
 
 

@@ -43,7 +43,8 @@ def trace_send(vm: VM, bound: bool) -> list[Step]:
                  f"set architecture {'aarch64' if vm.kernel.has('ARM64') else 'i386:x86-64'}",
                  "-x", script)
     vm.run("rm /tmp/go; wait; echo 1 >/sys/module/kobjrt/parameters/bind")
-    steps = [Step(symbols[bisect.bisect(symbols, (int(at, 16), "~")) - 1][1], " ".join(text.split()))
+    steps = [Step(symbols[bisect.bisect(symbols, (int(at, 16), "~")) - 1][1],
+                  " ".join(text.split()))
              for at, text in re.findall(r"=> (0x\w+):\s+(.*)", output)]
     call = max(i for i, step in enumerate(steps) if step.function.startswith("widget_send_spin"))
     return steps[call:]

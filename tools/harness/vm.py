@@ -154,7 +154,8 @@ class VM:
         if self.kernel.has("DEBUG_KMEMLEAK"):
             leaks = self.run("f=/sys/kernel/debug/kmemleak; echo scan >$f; sleep 5;"
                              "echo scan >$f; cat $f", 300)
-            ours = [leak for leak in leaks.split("unreferenced")[1:] if KERNELS_OWN_LEAK not in leak]
+            ours = [leak for leak in leaks.split("unreferenced")[1:]
+                    if KERNELS_OWN_LEAK not in leak]
             if ours:
                 raise Failure(f"kmemleak reported:\n{'unreferenced'.join(['', *ours])[:9000]}")
 

@@ -111,7 +111,9 @@ static int start(void)
 
 static inline int call(struct subject *subject, int argument)
 {
-	return ((struct subject_class *)subject->super.g_type_instance.g_class)->add(subject, argument);
+	struct subject_class *class = (void *)G_OBJECT_GET_CLASS(subject);
+
+	return class->add(subject, argument);
 }
 
 static inline int released(void *object)

@@ -91,8 +91,8 @@ static int start(void)
 BENCH(send_1, [subjects[0] add:i], ANSWER(0));
 BENCH(send_4_rotating, [subjects[ROTATING(4)] add:i], ANSWER(ROTATING(4)));
 BENCH(send_8_rotating, [subjects[ROTATING(8)] add:i], ANSWER(ROTATING(8)));
-BENCH(send_8_random, [subjects[AT_RANDOM(8)] add:i], ANSWER(AT_RANDOM(8)));
-BENCH(send_64_random, [subjects[AT_RANDOM(64)] add:i], ANSWER(AT_RANDOM(64)));
+BENCH(send_8_random, [subjects[SHUFFLED(8)] add:i], ANSWER(SHUFFLED(8)));
+BENCH(send_64_random, [subjects[SHUFFLED(64)] add:i], ANSWER(SHUFFLED(64)));
 BENCH(send_super, [derived add:i], ANSWER(1));
 BENCH(responds, class_respondsToSelector(object_getClass(subjects[0]), @selector(add:)), 1);
 BENCH(responds_no, !class_respondsToSelector(object_getClass(subjects[0]), absent), 1);

@@ -86,8 +86,10 @@ struct rcu_head { struct rcu_head *next; void (*func)(struct rcu_head *head); };
 #define U64_MAX			((u64)UINT64_MAX)
 #define SZ_1M			BIT(20)
 #define SZ_32M			BIT(25)
-#define min(a, b)		({ typeof(a) __a = (a); typeof(b) __b = (b); __a < __b ? __a : __b; })
-#define max(a, b)		({ typeof(a) __a = (a); typeof(b) __b = (b); __a > __b ? __a : __b; })
+#define min(a, b) \
+	({ typeof(a) __a = (a); typeof(b) __b = (b); __a < __b ? __a : __b; })
+#define max(a, b) \
+	({ typeof(a) __a = (a); typeof(b) __b = (b); __a > __b ? __a : __b; })
 #define min_t(type, a, b)	min((type)(a), (type)(b))
 #define max_t(type, a, b)	max((type)(a), (type)(b))
 #define min_not_zero(a, b)	((a) ? min(a, b) : (b))

@@ -121,7 +121,8 @@ struct kmem_cache *shim_cache(size_t size);
 #define free_percpu			free
 #define per_cpu_ptr(p, cpu)		(p)
 #define for_each_possible_cpu(cpu)	for ((cpu) = 0; (cpu) < 1; (cpu)++)
-#define this_cpu_add(x, n)		({ asm volatile("addq %1, %%gs:%0" : "+m"(x) : "re"((long)(n))); })
+#define this_cpu_add(x, n) \
+	({ asm volatile("addq %1, %%gs:%0" : "+m"(x) : "re"((long)(n))); })
 #define this_cpu_sub(x, n)		this_cpu_add(x, -(long)(n))
 #define this_cpu_inc(x)			this_cpu_add(x, 1)
 #define this_cpu_dec(x)			this_cpu_add(x, -1)
@@ -138,7 +139,8 @@ u64 ktime_get_ns(void);
 #define current				(&shim_task)
 #define in_nmi()			(READ_ONCE(current->preempt_count) & 0xf00000)
 #define in_task()			(!READ_ONCE(current->preempt_count))
-#define interrupt_context_level()	(!in_task())
+#define in_hardirq()			false
+#define in_serving_softirq()		false
 #define preemptible()			true
 #define jiffies				0UL
 #define HZ				250

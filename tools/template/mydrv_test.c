@@ -17,11 +17,11 @@ static void reads_the_generation(struct kunit *test)
 
 	kobjrt_kunit_override(test, device, kobjrt_imp(mock_read32));
 	identity = 0x070000ed;
-	KUNIT_EXPECT_EQ(test, kobjrt_get(device, "generation", &generation), 0);
+	KOBJRT_EXPECT_EQ(test, kobjrt_get(device, "generation", &generation), 0);
 	KUNIT_EXPECT_EQ(test, generation, 7);
 
 	identity = U32_MAX;
-	KUNIT_EXPECT_EQ(test, kobjrt_get(device, "generation", &generation), -ENODEV);
+	KOBJRT_EXPECT_EQ(test, kobjrt_get(device, "generation", &generation), -ENODEV);
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE(reads_the_generation), {} };

@@ -91,7 +91,8 @@ def machines(boot):
 @pytest.fixture(scope="module")
 def machine(request, machines):
     """A VM with the file's DEVICES and OPTIONS, and only the runtime loaded."""
-    vm = machines(getattr(request.module, "DEVICES", DEVICES), getattr(request.module, "OPTIONS", ()))
+    vm = machines(getattr(request.module, "DEVICES", DEVICES),
+                  getattr(request.module, "OPTIONS", ()))
     vm.run("load kobjrt")
     yield vm
     # /proc/modules has the newest first.

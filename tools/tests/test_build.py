@@ -16,4 +16,5 @@ def test_samples_use_public_headers_and_the_core_no_bridge():
     for path in (TOP / "samples").rglob("*.[ch]"):
         assert not re.search(r'#include ".*kobjrt/', path.read_text()), path
     for path in (TOP / "kobjrt").glob("*.[ch]"):
-        assert path.name == "main.c" or not re.search(r"bridge\.h|kobjrt/device\.h", path.read_text())
+        assert path.name == "main.c" or not re.search(r"bridge\.h|kobjrt/device\.h",
+                                                      path.read_text())

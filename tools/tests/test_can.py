@@ -53,15 +53,19 @@ def random_frames(count, seed):
 
 
 def exchange(vm, sender, receivers, count):
-    """The sender's own interface shows the local echo."""
+    """The sender's own interface shows the local echo.
+
+    The player shares the interrupts' CPU, which keeps it from outrunning the receivers.
+    """
     frames = list(random_frames(count, sender))
     vm.run("rm -f /tmp/frames /tmp/got.*")
     for at in range(0, count, 125):
         vm.run(f"printf '(0.000000) {sender} %s\\n' {' '.join(frames[at:at + 125])} >>/tmp/frames")
     listeners = "".join(f"candump -L -r 8000000 -n {count} -T 20000 {name} >/tmp/got.{name} & "
                         for name in receivers)
-    vm.run(f"""{listeners} until [ $(grep -c ' 000 ' /proc/net/can/rcvlist_all) -ge {len(receivers)} ];
-               do usleep 20000; done; canplayer -t -g 1 -I /tmp/frames; wait""", 300)
+    vm.run(f"""{listeners}
+               until [ $(grep -c ' 000 ' /proc/net/can/rcvlist_all) -ge {len(receivers)} ];
+               do usleep 20000; done; taskset 1 canplayer -t -I /tmp/frames; wait""", 300)
     for name in receivers:
         assert vm.run(f"cut -d' ' -f3 /tmp/got.{name}").split() == frames, f"{sender} to {name}"
 
@@ -104,7 +108,8 @@ def test_hot_unplug_and_rmmod_under_traffic(vm, peer):
 
 def test_200_rounds_of_unbind_and_bind_under_traffic(vm, peer, keep_enabled):
     keep_enabled(KVASER)
-    vm.run(f"""cangen -i -g 10 {peer} & cd {DRIVERS}/kobjrt_can; echo {KVASER} >bind; for i in $(seq 200); do
+    vm.run(f"""cangen -i -g 10 {peer} & cd {DRIVERS}/kobjrt_can; echo {KVASER} >bind;
+               for i in $(seq 200); do
                set -- {KVASER}/net/*; ip link set ${{1##*/}} up type can bitrate 1000000 &&
                echo {KVASER} >unbind && echo {KVASER} >bind || echo failed; done | (! grep .);
                status=$?; killall cangen; [ $status = 0 ]""", 900)

@@ -58,7 +58,8 @@ def test_selectors_and_protocols(vm, kernel):
     bound = "yes" if kernel.has("X86_64") and not kernel.has("CFI_CLANG") else "no"
     assert f"led_get kobjrt_hello atomic 1 {bound} i@: int ()".split() in rows(vm, "selectors")
     vm.run(f"echo N >{PARAMETERS}/bind")
-    assert "led_set kobjrt_hello sleeps 2 no i@:I int (unsigned int)".split() in rows(vm, "selectors")
+    unbound = "led_set kobjrt_hello sleeps 2 no i@:I int (unsigned int)"
+    assert unbound.split() in rows(vm, "selectors")
     assert vm.run(f"echo 10 >$(echo {FACTORIAL}); cat {FACTORIAL}") == "3628800"
     vm.run(f"echo Y >{PARAMETERS}/bind")
     assert rows(vm, "protocols")[1:3] == [["kobjrt_chardev", "kobjrt"], ["allows", "-kobjrt_open"]]
@@ -105,7 +106,8 @@ def test_instances_and_the_stacks_of_a_leak(vm):
 
 def trace(vm, events, command):
     vm.run(f"cd {TRACING}; echo >trace; echo '{events}' >set_event; {command}; echo >set_event")
-    return re.sub(r" [0-9a-f(][0-9a-fptrvl_)(]{7,}\b\)?", "", vm.run("grep -o 'kobjrt_[a-z]*: .*' trace"))
+    return re.sub(r" [0-9a-f(][0-9a-fptrvl_)(]{7,}\b\)?", "",
+                  vm.run("grep -o 'kobjrt_[a-z]*: .*' trace"))
 
 
 def test_tracing_chosen_sends(vm):

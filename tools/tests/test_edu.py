@@ -62,9 +62,8 @@ def test_factorial(vm, fails, driver):
 def test_sysfs_notifies_of_a_change(vm, driver):
     factorial(vm, 3)
     vm.run(f"exec 3<{DEVICE}/factorial; cat <&3")
+    assert vm.run(f"echo 13 >{DEVICE}/factorial 2>&-; fdtool notified 3 0") == ""
     factorial(vm, 3)
-    assert vm.run("fdtool notified 3 0") == ""
-    factorial(vm, 4)
     assert vm.run("fdtool notified 3 0") == "pri"
 
 

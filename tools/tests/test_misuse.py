@@ -24,6 +24,10 @@ def test_the_count_saturates(vm):
     assert "refcount_t: saturated" in log and "saturated: 1" in log
 
 
+def test_destructing_an_orphan_keeps_its_memory(vm):
+    assert "destructed: -19\nlinked: 0" in commit(vm, "destruct-too-late")
+
+
 @pytest.mark.needs("DEBUG_OBJECTS")
 @pytest.mark.parametrize("mistake, what", [("send-after-free", "linger"),
                                            ("release-after-free", "release")])

@@ -80,7 +80,8 @@ def test_a_failed_init_takes_everything_back(vm, fails, held):
     vm.run(f"echo widget >{HOLDER}/hold; load fx_failing >/tmp/result & :")
     vm.wait_until(f"echo widget_spin >{HOLDER}/perform; dmesg -c | grep 'performed: 666'")
     fails(f"echo doomed >{HOLDER}/pin_class")
-    assert vm.run("echo Y >/sys/module/fx_failing/parameters/proceed; wait; cat /tmp/result") == "EIO"
+    vm.run("echo Y >/sys/module/fx_failing/parameters/proceed; wait")
+    assert vm.run("cat /tmp/result") == "EIO"
     assert perform(vm, "widget_spin") == 1
 
 
@@ -89,6 +90,7 @@ def test_run_time_changes_go_with_their_module(vm, fails, held):
     assert perform(vm, "widget_spin") == 22
     vm.run("rmmod fx_guest")
     assert perform(vm, "widget_spin") == 1
+    assert perform(vm, "spin_as_before") == -2
     fails(f"echo improvised >{HOLDER}/pin_class")
 
 
@@ -107,8 +109,15 @@ def test_an_open_file_gets_one_close(vm, fails):
     assert vm.log() == "closed file 1"
     assert fails("fdtool ioctl 3 0x100 0") == "ENODEV"
     fails("rmmod fx_chardev")
-    vm.run("exec 3<&-; rmmod fx_chardev")
+    vm.run("exec 3<&-; rmmod fx_chardev fx_base")
     assert vm.log() == ""
+
+
+def test_a_childs_file_pins_the_boards_module(vm, fails):
+    plugged = "/sys/module/fx_chardev/parameters/plugged"
+    vm.run(f"load fx_chardev && echo Y >{plugged} && exec 3</dev/outlet0 && echo N >{plugged}")
+    fails("rmmod fx_chardev")
+    vm.run("exec 3<&-; rmmod fx_chardev fx_base")
 
 
 def test_the_runtime_reloads_with_parameters(vm, fails, kernel):

@@ -46,7 +46,8 @@ def test_against_a_clone(kernel, clone, driver):
 def test_against_make_install(kernel, clone, driver, tmp_path):
     make(kernel, clone, "install", f"DESTDIR={tmp_path}/root")
     make(kernel, driver, f"KOBJRT={tmp_path}/root/usr/share")
-    check_loads(kernel, driver, driver / "mydrv.ko", *tmp_path.glob("root/lib/modules/**/kobjrt.ko"))
+    check_loads(kernel, driver, driver / "mydrv.ko",
+                *tmp_path.glob("root/lib/modules/**/kobjrt.ko"))
 
 
 def test_an_unbuilt_checkout_says_so(kernel, driver, tmp_path):

@@ -20,8 +20,8 @@ def state(vm):
 def cycle(vm, count):
     vm.run(f"""for i in $(seq {count}); do load kobjrt_hello && load kobjrt_edu_quirk &&
                echo 5 >$(echo /sys/bus/pci/drivers/kobjrt_edu/0000:*/factorial) &&
-               {{ rmmod kobjrt_hello & rmmod kobjrt_edu_quirk kobjrt_edu; wait $!; }} || echo failed;
-               done | (! grep .)""", 600)
+               {{ rmmod kobjrt_hello & rmmod kobjrt_edu_quirk kobjrt_edu; wait $!; }} ||
+               echo failed; done | (! grep .)""", 600)
     vm.log()
 
 

@@ -56,7 +56,10 @@ struct kobjrt_selector {
 /* Set in a key whose method has a predicate; @imp is then its struct kobjrt_method. */
 #define KOBJRT_KEY_PICKY 1UL
 
-/* Set in a cache's mask if a key that is not found may still have a method. No hash has this bit. */
+/*
+ * Set in a cache's mask if a key that is not found may still have a method. No
+ * hash has this bit.
+ */
 #define KOBJRT_CACHE_PARTIAL 1U
 
 struct kobjrt_bucket {
@@ -88,7 +91,9 @@ extern struct kobjrt_cache __rcu *kobjrt_caches[];
 static __always_inline void __kobjrt_dawdle(const struct kobjrt_selector *sel)
 {
 #ifdef KOBJRT_TORTURE
-	for (u32 spins = READ_ONCE(sel->dawdle); spins; spins--)
+	u32 spins = READ_ONCE(sel->dawdle);
+
+	while (spins--)
 		barrier();
 #endif
 }

@@ -20,7 +20,7 @@ struct kobjrt_file {
 	struct kobjrt_device *device;
 
 	/* private: the bridge's */
-	struct kobjrt_class *pinned;
+	struct kobjrt_class *pinned[2];
 	struct list_head of_chardev;
 };
 

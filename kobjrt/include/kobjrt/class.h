@@ -87,9 +87,9 @@ struct kobjrt_class_ref {
  *       KOBJRT_HAS_INIT, KOBJRT_HAS_DESTROY and KOBJRT_HAS_INITIALIZE.
  */
 #define KOBJRT_DEFINE_CLASS(cls, parent, ...)					\
-	static_assert(__same_type(__kobjrt_lvalue(struct cls).super, struct parent) && \
-		      !offsetof(struct cls, super),				\
-		      "kobjrt: struct " #cls " must begin with: struct " #parent " super;"); \
+	__kobjrt_assert(__same_type(__kobjrt_lvalue(struct cls).super, struct parent) && \
+			!offsetof(struct cls, super),				\
+			"kobjrt: struct " #cls " must begin with: struct " #parent " super;"); \
 	static const struct kobjrt_class_desc kobjrt_desc_##cls = {		\
 		.name = #cls,							\
 		.superclass = &kobjrt_def_##parent,				\
@@ -244,7 +244,8 @@ __KOBJRT_DECLARE_SELECTOR(KOBJRT_AS_CALLED, kobjrt_class, struct kobjrt_object *
 
 /* The rest of this file is how the options work. */
 
-#define __KOBJRT_METHOD_OF(owner, sel) __kobjrt_listed(owner##_##sel, &kobjrt_method_##owner##_##sel),
+#define __KOBJRT_METHOD_OF(owner, sel) \
+	__kobjrt_listed(owner##_##sel, &kobjrt_method_##owner##_##sel),
 #define __KOBJRT_CLASS_METHOD_OF(owner, sel) __KOBJRT_METHOD_OF(owner, class_##sel)
 
 #define __KOBJRT_METHODS(owner, ...) .members.methods[KOBJRT_INSTANCE_LIST] =	\

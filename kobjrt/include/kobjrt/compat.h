@@ -15,7 +15,7 @@
 
 /* call_rcu_tasks() would silently become call_rcu(), which ignores a preempted sender. */
 #if defined(CONFIG_PREEMPTION) && !defined(CONFIG_TASKS_RCU)
-#error "kobjrt needs CONFIG_TASKS_RCU with CONFIG_PREEMPTION: enable KPROBES, TRACING or BPF_SYSCALL"
+#error "kobjrt needs CONFIG_TASKS_RCU with CONFIG_PREEMPTION: enable KPROBES or TRACING"
 #endif
 
 #if defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI)

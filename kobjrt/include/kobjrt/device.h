@@ -34,9 +34,9 @@ struct kobjrt_device {
 	struct list_head timers;
 	struct kobjrt_sysfs *sysfs;
 	struct kobjrt_chardev *chardev;
-	struct kobjrt_pass bridge_pass;
-	struct kobjrt_pass irq_pass;
-	struct kobjrt_pass thread_pass;
+	struct kobjrt_pass *bridge_pass;
+	struct kobjrt_pass *irq_pass;
+	struct kobjrt_pass *thread_pass;
 	raw_spinlock_t works_lock;	/* orders queueing with stopped */
 	bool stopped;
 	bool has_irq;
@@ -161,7 +161,7 @@ int __kobjrt_add_child(struct kobjrt_device *parent, struct kobjrt_device *child
  * kobjrt_add_child() - give a device a channel, which then shares its life
  * @parent: a kind of kobjrt_device
  * @child: a new one, even an error pointer. The bridge takes over the reference,
- *         and holds it until after @parent's detach.
+ *         and holds it until devres has been released.
  *
  * @child attaches when @parent has finished doing so.
  *
@@ -199,7 +199,7 @@ void kobjrt_timer_cancel(struct kobjrt_timer *timer);
 
 #define __kobjrt_assert_event(obj, sel)						\
 	__kobjrt_assert_send(obj, sel);						\
-	static_assert(__kobjrt_is_void(__kobjrt_ret_##sel), "kobjrt: " #sel " must return void")
+	__kobjrt_assert(__kobjrt_is_void(__kobjrt_ret_##sel), "kobjrt: " #sel " must return void")
 
 /**
  * kobjrt_work_init() - set up a work item that sends a selector, and stops at unbind
@@ -224,8 +224,8 @@ void kobjrt_timer_cancel(struct kobjrt_timer *timer);
  */
 #define kobjrt_timer_init(obj, timer, sel) ({					\
 	__kobjrt_assert_event(obj, sel);					\
-	static_assert((int)__kobjrt_context_##sel == KOBJRT_ATOMIC,		\
-		      "kobjrt: a timer's selector must be atomic");		\
+	__kobjrt_assert((int)__kobjrt_context_##sel == KOBJRT_ATOMIC,		\
+			"kobjrt: a timer's selector must be atomic");		\
 	__kobjrt_timer_init(kobjrt_device(obj), timer, &kobjrt_def_##sel);	\
 })
 

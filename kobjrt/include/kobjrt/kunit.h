@@ -43,4 +43,23 @@ void kobjrt_kunit_fail_initialiser(struct kunit *test, unsigned int nth, int err
 #define kobjrt_kunit_override(test, obj, method) \
 	__kobjrt_kunit_override(test, kobjrt_id(obj), method)
 
+/**
+ * KOBJRT_EXPECT_EQ() - KUNIT_EXPECT_EQ(), for integers that come from a send
+ * @test: the test
+ * @left: one value
+ * @right: the other
+ *
+ * A failure quotes the source. KUnit's own macro would quote all that a send
+ * expands to, which is more than fits in a line of the log.
+ */
+#define KOBJRT_EXPECT_EQ(test, left, right) \
+	__KOBJRT_CHECK(KUNIT_EXPECT_EQ_MSG, test, left, right, #left " == " #right)
+
+#define __KOBJRT_CHECK(how, test, a, b, source) ({	\
+	long long __got = (long long)(a);		\
+	long long __wanted = (long long)(b);		\
+							\
+	how(test, __got, __wanted, "%s", source);	\
+})
+
 #endif

@@ -126,9 +126,12 @@
 #define __KOBJRT_LIST(type, m, c, ...) ((type *const []){ __KOBJRT_EACH(m, c, __VA_ARGS__) NULL })
 #define __KOBJRT_DEF_OF(c, name) &kobjrt_def_##name,
 
+/* Not static_assert(), which makes a string of a condition that runs to kilobytes here */
+#define __kobjrt_assert(condition, message) _Static_assert(condition, message)
+
 /* 0, as part of a constant expression that must not compile unless @condition holds */
 #define __kobjrt_zero_if(condition, message) \
-	((int)(0 * sizeof(struct { static_assert(condition, message); char unused; })))
+	((int)(0 * sizeof(struct { __kobjrt_assert(condition, message); char unused; })))
 
 /*
  * A method or hook that its class does not list would silently never run. So it
@@ -141,6 +144,10 @@
 	_Pragma("GCC diagnostic pop")
 #define __kobjrt_listed(symbol, address) \
 	(1 ? (address) : (typeof(address))&kobjrt_class_does_not_list_##symbol)
+
+#ifdef __CHECKER__	/* sparse lacks it, and needs no encodings */
+#define __builtin_classify_type(x) 0
+#endif
 
 /* Values of __builtin_classify_type() */
 #define __KOBJRT_POINTER_CLASS	5
@@ -180,7 +187,11 @@
 	(__same_type(arg, void *) || __same_type(1 ? (arg) : (param), param))
 
 /* Whether the struct @x is a @type, or has one as its .super, .super.super and so on. */
+#ifdef __CHECKER__	/* too long for sparse to make a string of, as WARN_ON() and the like do */
+#define __kobjrt_extends(x, type) 1
+#else
 #define __kobjrt_extends(x, type) (__same_type(x, type) || __kobjrt_extends32((x).super, type))
+#endif
 #define __kobjrt_extends2(x, type) (__same_type(x, type) || __same_type((x).super, type))
 #define __kobjrt_extends4(x, type) \
 	(__kobjrt_extends2(x, type) || __kobjrt_extends2(__kobjrt_up2(x), type))

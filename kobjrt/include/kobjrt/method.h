@@ -229,14 +229,14 @@ void __kobjrt_sleep_checked(struct kobjrt_sleep_check *check);
 			       const struct kobjrt_selector *const __selector, ##__VA_ARGS__)
 
 #define __KOBJRT_METHOD(symbol, self_type, method_type, self_ref, name, ...)	\
-	static_assert(__kobjrt_extends(__kobjrt_lvalue(self_type), __kobjrt_to_##name), \
-		      "kobjrt: " #name " is declared for another class");	\
-	static_assert(__KOBJRT_COUNT(__VA_ARGS__) == __kobjrt_argc_##name,	\
-		      "kobjrt: wrong number of parameters for " #name);		\
+	__kobjrt_assert(__kobjrt_extends(__kobjrt_lvalue(self_type), __kobjrt_to_##name), \
+			"kobjrt: " #name " is declared for another class");	\
+	__kobjrt_assert(__KOBJRT_COUNT(__VA_ARGS__) == __kobjrt_argc_##name,	\
+			"kobjrt: wrong number of parameters for " #name);		\
 	__KOBJRT_BODY(symbol, self_type, method_type, name, ##__VA_ARGS__);	\
-	static_assert(__same_type(__kobjrt_imp_##name, __kobjrt_ret_##name	\
-				  (struct kobjrt_object *, const void *, ##__VA_ARGS__)), \
-		      "kobjrt: the parameters differ from those of " #name);	\
+	__kobjrt_assert(__same_type(__kobjrt_imp_##name, __kobjrt_ret_##name	\
+				    (struct kobjrt_object *, const void *, ##__VA_ARGS__)), \
+			"kobjrt: the parameters differ from those of " #name);	\
 	static __kobjrt_imp_##name symbol __used;				\
 	__KOBJRT_DEFINE_LINK(symbol);						\
 	static struct kobjrt_method kobjrt_method_##symbol = {			\

@@ -38,6 +38,7 @@
 struct kobjrt_object {
 	u32 isa;
 	refcount_t refs;
+
 	__KOBJRT_NEST32(struct {}) super;
 };
 
@@ -63,8 +64,8 @@ struct kobjrt_selector;
 extern struct kobjrt_class *kobjrt_classes[];
 
 #define __kobjrt_assert_object(obj)						\
-	static_assert(__kobjrt_extends(*(obj), struct kobjrt_object),		\
-		      "kobjrt: not a pointer to an object")
+	__kobjrt_assert(__kobjrt_extends(*(obj), struct kobjrt_object),		\
+			"kobjrt: not a pointer to an object")
 
 /**
  * kobjrt_id() - convert a pointer to any class's struct to one to the root's
@@ -250,7 +251,8 @@ void __kobjrt_report_zombie(struct kobjrt_object *obj, const char *what);
  *
  * Context: Process context. May sleep.
  * Return: 0 when the memory is the caller's again; -EBUSY, with nothing done,
- * while there is another reference.
+ * while there is another reference; -ENODEV if its class went before its
+ * destructors could run, in which case the memory must never be reused.
  */
 #define kobjrt_destruct(obj) __kobjrt_destruct(kobjrt_id(obj))
 

@@ -47,6 +47,8 @@ int __kobjrt_unoverride(struct kobjrt_object *obj, struct kobjrt_method *method)
  * @name: as it was given
  * @observer: as it was given
  *
+ * Two observers of @obj that are both in here do not wait for each other.
+ *
  * Context: Process context, the observer's own kobjrt_changed included. May sleep.
  * Return: 0 or -ENOENT.
  */

@@ -31,9 +31,10 @@ struct kobjrt_property {
  * Both may sleep, and a subclass overrides them as any others.
  */
 #define KOBJRT_DECLARE_PROPERTY(owner, type, name)				\
-	static_assert(!__kobjrt_is_pointer(__kobjrt_lvalue(type)) &&		\
-		      !__kobjrt_is_aggregate(__kobjrt_lvalue(type)) && sizeof(type) <= sizeof(u64), \
-		      "kobjrt: a property is a bool or an integer");		\
+	__kobjrt_assert(!__kobjrt_is_pointer(__kobjrt_lvalue(type)) &&		\
+			!__kobjrt_is_aggregate(__kobjrt_lvalue(type)) && \
+			sizeof(type) <= sizeof(u64), \
+			"kobjrt: a property is a bool or an integer");		\
 	typedef type __kobjrt_value_##owner##_##name;				\
 	KOBJRT_DECLARE_SELECTOR(owner, int, owner##_get_##name, type *);	\
 	KOBJRT_DECLARE_SELECTOR(owner, int, owner##_set_##name, type)
@@ -160,8 +161,8 @@ int __kobjrt_set_text(struct kobjrt_object *obj, const char *name, const char *t
 #define __KOBJRT_DEFINE_PROPERTY(owner, property, p, get_sel, set_sel, ...)	\
 	typedef __kobjrt_self_##owner __kobjrt_holder_##p;			\
 	enum { __kobjrt_access_##p = 0 __KOBJRT_MAP(__KOBJRT_ACCESS, , ##__VA_ARGS__) }; \
-	static_assert(__kobjrt_access_##p & 1,					\
-		      "kobjrt: property " #property " needs KOBJRT_BACKED_BY() or KOBJRT_GETTER()"); \
+	__kobjrt_assert(__kobjrt_access_##p & 1,					\
+			"kobjrt: " #property " needs KOBJRT_BACKED_BY() or KOBJRT_GETTER()"); \
 	static const struct {							\
 		int (*get)(__kobjrt_holder_##p *self, __kobjrt_value_##p *value); \
 		int (*set)(__kobjrt_holder_##p *self, __kobjrt_value_##p value); \

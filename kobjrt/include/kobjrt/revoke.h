@@ -12,8 +12,8 @@ KOBJRT_DECLARE_SELECTOR(kobjrt_revocable, void, kobjrt_cancel);
 
 /* Convert a pointer to a subclass of @cls, checked when it is compiled. */
 #define __kobjrt_upcast(obj, cls) ({						\
-	static_assert(__kobjrt_extends(*(typeof(obj))NULL, struct cls),		\
-		      "kobjrt: not a kind of " #cls);				\
+	__kobjrt_assert(__kobjrt_extends(*(typeof(obj))NULL, struct cls),		\
+			"kobjrt: not a kind of " #cls);				\
 	(struct cls *)(obj);							\
 })
 
@@ -28,7 +28,8 @@ void __kobjrt_revoke_async(struct kobjrt_revocable *obj);
  * Once this returns, no method is running on @obj, and only what its
  * destructors send to self reaches one. It cannot be undone.
  *
- * Context: Process context, outside @obj's own methods. Sleeps for a grace period.
+ * Context: Process context, outside @obj's own methods and those that it forwards
+ * to. Sleeps for a grace period.
  */
 #define kobjrt_revoke(obj) __kobjrt_revoke(__kobjrt_upcast(obj, kobjrt_revocable))
 

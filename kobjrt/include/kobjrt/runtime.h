@@ -44,7 +44,7 @@ int kobjrt_class_dispose(struct kobjrt_class *cls);
 int kobjrt_class_add_method(struct kobjrt_class *cls, struct kobjrt_method *method);
 int kobjrt_class_replace_method(struct kobjrt_class *cls, struct kobjrt_method *method);
 int __kobjrt_class_exchange(struct kobjrt_class *cls, struct kobjrt_selector *a,
-			    struct kobjrt_selector *b);
+			    struct kobjrt_selector *b, struct module *user);
 
 /**
  * kobjrt_class_exchange() - swap the methods that a class has for two selectors
@@ -52,14 +52,16 @@ int __kobjrt_class_exchange(struct kobjrt_class *cls, struct kobjrt_selector *a,
  * @a: one selector's name
  * @b: the other's, with the same signature and context
  *
+ * It is undone when this module unloads.
+ *
  * Context: Process context. May sleep, but not for a grace period.
  * Return: 0, -ENOENT or -ENOMEM.
  */
 #define kobjrt_class_exchange(cls, a, b) ({					\
-	static_assert(__same_type(__kobjrt_imp_##a, __kobjrt_imp_##b) &&	\
-		      (int)__kobjrt_context_##a == (int)__kobjrt_context_##b,	\
-		      "kobjrt: " #a " and " #b " differ in signature or context"); \
-	__kobjrt_class_exchange(cls, &kobjrt_def_##a, &kobjrt_def_##b);		\
+	__kobjrt_assert(__same_type(__kobjrt_imp_##a, __kobjrt_imp_##b) &&	\
+			(int)__kobjrt_context_##a == (int)__kobjrt_context_##b,	\
+			"kobjrt: " #a " and " #b " differ in signature or context"); \
+	__kobjrt_class_exchange(cls, &kobjrt_def_##a, &kobjrt_def_##b, THIS_MODULE); \
 })
 
 int __kobjrt_set_class(struct kobjrt_object *obj, struct kobjrt_class *cls);

@@ -38,10 +38,10 @@
  *       leave the method out.
  */
 #define KOBJRT_DEFINE_SELECTOR(name, ...)					\
-	static_assert(__kobjrt_is_void(__kobjrt_ret_##name) ||			\
-		      __same_type(__kobjrt_ret_##name, int)			\
-		      __KOBJRT_MAP(__KOBJRT_OR_FAILS, , ##__VA_ARGS__),		\
-		      "kobjrt: selector " #name " needs KOBJRT_FAILS_WITH(value)"); \
+	__kobjrt_assert(__kobjrt_is_void(__kobjrt_ret_##name) ||			\
+			__same_type(__kobjrt_ret_##name, int)			\
+			__KOBJRT_MAP(__KOBJRT_OR_FAILS, , ##__VA_ARGS__),		\
+			"kobjrt: selector " #name " needs KOBJRT_FAILS_WITH(value)"); \
 	__KOBJRT_DEFINE_ENTRIES(name);						\
 	struct kobjrt_selector kobjrt_def_##name = {				\
 		__KOBJRT_SELECTOR_FIELDS(name, #name)				\
@@ -136,16 +136,16 @@ const struct kobjrt_cache *__kobjrt_cache_as(struct kobjrt_class *cls, struct ko
 #define __kobjrt_assert_send(obj, sel, ...)					\
 	typedef typeof(*(obj)) __receiver;					\
 										\
-	static_assert(__same_type(__receiver, struct kobjrt_object) ||		\
-		      __kobjrt_extends(__kobjrt_lvalue(__receiver), __kobjrt_to_##sel), \
-		      "kobjrt: the receiver is not of the class that " #sel " is declared for"); \
-	static_assert(__KOBJRT_COUNT(__VA_ARGS__) == __kobjrt_argc_##sel,	\
-		      "kobjrt: wrong number of arguments for " #sel)		\
+	__kobjrt_assert(__same_type(__receiver, struct kobjrt_object) ||		\
+			__kobjrt_extends(__kobjrt_lvalue(__receiver), __kobjrt_to_##sel), \
+			"kobjrt: the receiver is not of the class that " #sel " is declared for"); \
+	__kobjrt_assert(__KOBJRT_COUNT(__VA_ARGS__) == __kobjrt_argc_##sel,	\
+			"kobjrt: wrong number of arguments for " #sel)		\
 	__KOBJRT_MAP(__KOBJRT_ASSERT_ARG, sel, ##__VA_ARGS__)
 
 #define __KOBJRT_ASSERT_ARG(sel, i, arg)					\
-	; static_assert(__kobjrt_passes_as(arg, __kobjrt_arg(sel, i)),		\
-			"kobjrt: an argument of " #sel " has the wrong type")
+	; __kobjrt_assert(__kobjrt_passes_as(arg, __kobjrt_arg(sel, i)),		\
+			  "kobjrt: an argument of " #sel " has the wrong type")
 
 #define __kobjrt_arg(sel, i)		(((struct __kobjrt_frame_##sel *)NULL)->a##i)
 #define __kobjrt_result(sel)		(((struct __kobjrt_frame_##sel *)NULL)->result)

@@ -27,9 +27,10 @@ static DEFINE_IDA(edu_numbers);
 static int edu_wait(struct edu *edu, unsigned int reg)
 {
 	u32 value;
+	long left = wait_event_timeout(edu->wait, (value = ioread32(edu->regs + reg)) == U32_MAX ||
+				       !(value & EDU_BUSY), 2 * HZ);
 
-	if (!wait_event_timeout(edu->wait, (value = ioread32(edu->regs + reg)) == U32_MAX ||
-				!(value & EDU_BUSY), 2 * HZ))
+	if (!left)
 		return -ETIMEDOUT;
 	return value == U32_MAX ? -ENODEV : 0;
 }
@@ -70,8 +71,8 @@ static ssize_t factorial_store(struct device *dev, struct device_attribute *attr
 	n = ioread32(edu->regs + EDU_FACTORIAL);
 	if (err || n == U32_MAX)
 		return err ?: -ENODEV;
-	if (xchg(&edu->factorial, n) != n)
-		sysfs_notify(&dev->kobj, NULL, attr->attr.name);
+	WRITE_ONCE(edu->factorial, n);
+	sysfs_notify(&dev->kobj, NULL, attr->attr.name);
 	return size;
 }
 

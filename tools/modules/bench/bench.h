@@ -25,7 +25,7 @@ extern unsigned int *bench_random;
 extern unsigned int bench_position;
 
 #define ROTATING(n)	(i % (n))
-#define AT_RANDOM(n)	(bench_random[(bench_position + i) % NR_RANDOM] % (n))
+#define SHUFFLED(n)	(bench_random[(bench_position + i) % NR_RANDOM] % (n))
 
 /*
  * Define a loop that sums @operation, and one that sums what it should give. The
@@ -62,7 +62,7 @@ extern unsigned int bench_position;
 #define EACH_OF_8(m, x)  EACH_OF_4(m, x) m(x, 4) m(x, 5) m(x, 6) m(x, 7)
 #define DECADE(m, x, d)  m(x, d##0) m(x, d##1) m(x, d##2) m(x, d##3) m(x, d##4) \
 			 m(x, d##5) m(x, d##6) m(x, d##7) m(x, d##8) m(x, d##9)
-#define EACH_OF_20(m, x) DECADE(m, x, ) DECADE(m, x, 1)
+#define EACH_OF_20(m, x) EACH_OF_8(m, x) m(x, 8) m(x, 9) DECADE(m, x, 1)
 #define EACH_OF_64(m, x) EACH_OF_20(m, x) DECADE(m, x, 2) DECADE(m, x, 3) DECADE(m, x, 4) \
 			 DECADE(m, x, 5) m(x, 60) m(x, 61) m(x, 62) m(x, 63)
 

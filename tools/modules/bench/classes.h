@@ -17,7 +17,8 @@ KOBJRT_DECLARE_CLASS(subject);
 /* An instance of @cls with the value 1, or NULL; bench_stop() releases it. */
 struct subject *bench_instance(struct kobjrt_class *cls);
 /* A registered subclass with @count methods, or an error pointer */
-struct kobjrt_class *bench_subclass(struct kobjrt_class *parent, struct kobjrt_method *const *methods,
+struct kobjrt_class *bench_subclass(struct kobjrt_class *parent,
+				    struct kobjrt_method *const *methods,
 				    unsigned int count);
 /* Register one of 20 methods, and send to an instance: the answer is 8. */
 int bench_register_20(void);

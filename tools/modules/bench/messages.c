@@ -67,7 +67,8 @@ struct subject *bench_instance(struct kobjrt_class *cls)
 	return subject;
 }
 
-struct kobjrt_class *bench_subclass(struct kobjrt_class *parent, struct kobjrt_method *const *methods,
+struct kobjrt_class *bench_subclass(struct kobjrt_class *parent,
+				    struct kobjrt_method *const *methods,
 				    unsigned int count)
 {
 	static unsigned int serial;
@@ -96,7 +97,8 @@ static struct kobjrt_class *class_of_1000(void)
 		return ERR_PTR(-ENOMEM);
 	for (int i = 0; i < ARRAY_SIZE(filler->list); i++) {
 		filler->sel[i] = (struct kobjrt_selector){
-			.name = "filler", .types = "i@:i", .signature = "int (int)", .owner = THIS_MODULE
+			.name = "filler", .types = "i@:i", .signature = "int (int)",
+			.owner = THIS_MODULE,
 		};
 		filler->method[i] = (struct kobjrt_method){
 			&filler->sel[i], "i@:i", add4_0, THIS_MODULE, &kobjrt_def_subject
@@ -149,8 +151,8 @@ BENCH(send_1_sleeping, kobjrt_send(subjects[0], add_slowly, i), ANSWER(0));
 BENCH(send_1000_methods, kobjrt_send(wide, add1, i), ANSWER(0));
 BENCH(send_4_rotating, kobjrt_send(subjects[ROTATING(4)], add4, i), ANSWER(ROTATING(4)));
 BENCH(send_8_rotating, kobjrt_send(subjects[ROTATING(8)], add8, i), ANSWER(ROTATING(8)));
-BENCH(send_8_random, kobjrt_send(subjects[AT_RANDOM(8)], add8, i), ANSWER(AT_RANDOM(8)));
-BENCH(send_64_random, kobjrt_send(subjects[AT_RANDOM(64)], add64, i), ANSWER(AT_RANDOM(64)));
+BENCH(send_8_random, kobjrt_send(subjects[SHUFFLED(8)], add8, i), ANSWER(SHUFFLED(8)));
+BENCH(send_64_random, kobjrt_send(subjects[SHUFFLED(64)], add64, i), ANSWER(SHUFFLED(64)));
 BENCH(super, kobjrt_send(derived, chained, i), ANSWER(1));
 BENCH(responds, kobjrt_responds_to(subjects[0], kobjrt_selector(add1)), 1);
 BENCH(responds_no, !kobjrt_responds_to(subjects[0], kobjrt_selector(absent)), 1);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The benchmarks as a module: load it, and read the log. Under -icount, a nanosecond is an instruction. */
+/*
+ * The benchmarks as a module: load it, and read the log. Under -icount, a
+ * nanosecond is an instruction.
+ */
 #include <linux/module.h>
 #include "bench.h"
 
@@ -41,8 +44,13 @@ static int __init bench_init(void)
 	return err;
 }
 
+static void __exit bench_exit(void)
+{
+	bench_stop();
+}
+
 module_init(bench_init);
-module_exit(bench_stop);
+module_exit(bench_exit);
 
 MODULE_DESCRIPTION("kobjrt's benchmarks");
 MODULE_LICENSE("GPL");

@@ -25,8 +25,8 @@ struct thing_ops {
 	}
 #define ADD_TABLE(unused, n) { add##n },
 
-EACH_OF_64(DEFINE_ADD, )
-static const struct thing_ops tables[] = { EACH_OF_64(ADD_TABLE, ) };
+EACH_OF_64(DEFINE_ADD, _)
+static const struct thing_ops tables[] = { EACH_OF_64(ADD_TABLE, _) };
 
 static int derived_add(struct thing *thing, int argument)
 {
@@ -68,8 +68,8 @@ static __always_inline int new_and_put(int levels)
 BENCH(send_1, call(things[0], i), ANSWER(0));
 BENCH(send_4_rotating, call(things[ROTATING(4)], i), ANSWER(ROTATING(4)));
 BENCH(send_8_rotating, call(things[ROTATING(8)], i), ANSWER(ROTATING(8)));
-BENCH(send_8_random, call(things[AT_RANDOM(8)], i), ANSWER(AT_RANDOM(8)));
-BENCH(send_64_random, call(things[AT_RANDOM(64)], i), ANSWER(AT_RANDOM(64)));
+BENCH(send_8_random, call(things[SHUFFLED(8)], i), ANSWER(SHUFFLED(8)));
+BENCH(send_64_random, call(things[SHUFFLED(64)], i), ANSWER(SHUFFLED(64)));
 BENCH(super, call(things[64], i), ANSWER(1));
 BENCH(retain_release, get_and_put(things[0]), 1);
 BENCH(new_release, new_and_put(0), 1);

@@ -8,18 +8,19 @@
 	{								\
 		return CALLEE(self->value, argument, n);		\
 	}
-#define DECLARE_OF_TWENTY(unused, n) KOBJRT_DECLARE_ATOMIC_SELECTOR(subject, int, of_twenty##n, int);
+#define DECLARE_OF_TWENTY(unused, n) \
+	KOBJRT_DECLARE_ATOMIC_SELECTOR(subject, int, of_twenty##n, int);
 #define IMP(unused, n) kobjrt_imp(imp_of_twenty##n),
 
-EACH_OF_20(DECLARE_OF_TWENTY, )
-EACH_OF_20(DEFINE_OF_TWENTY, )
+EACH_OF_20(DECLARE_OF_TWENTY, _)
+EACH_OF_20(DEFINE_OF_TWENTY, _)
 
 static struct kobjrt_class *classes[NR_MANY + 1000];
 static unsigned int nr_classes;
 
 static struct kobjrt_class *add_class(void)
 {
-	static struct kobjrt_method *const methods[] = { EACH_OF_20(IMP, ) };
+	static struct kobjrt_method *const methods[] = { EACH_OF_20(IMP, _) };
 	struct kobjrt_class *cls = ERR_PTR(-ENOSPC);
 
 	if (nr_classes < ARRAY_SIZE(classes))
@@ -100,7 +101,7 @@ static int cold_add(struct cold_thing *thing, int argument)
 
 static __always_inline union cold_slot *next_slot(unsigned int i)
 {
-	return &slots[(AT_RANDOM(NR_RANDOM) + last) % NR_RANDOM];
+	return &slots[(SHUFFLED(NR_RANDOM) + last) % NR_RANDOM];
 }
 
 static __always_inline int call_cold(struct cold_thing *thing, int argument)
@@ -125,7 +126,8 @@ static int measure_cold(unsigned int batch, unsigned int rounds)
 			break;
 		slots[made].subject.value = 1;
 	}
-	err = err ?: bench_case(&(struct bench)CASE("send-cold", send_cold), "kobjrt", batch, rounds);
+	err = err ?:
+	      bench_case(&(struct bench)CASE("send-cold", send_cold), "kobjrt", batch, rounds);
 
 	while (made--) {
 		kobjrt_destruct(&slots[made].subject);
@@ -142,5 +144,6 @@ int bench_at_scale(unsigned int batch, unsigned int rounds)
 {
 	if (!nr_classes)
 		return -EINVAL;
-	return measure_warm(batch, rounds) ?: nr_classes < NR_MANY ? 0 : measure_cold(batch, rounds);
+	return measure_warm(batch, rounds) ?:
+	       (nr_classes < NR_MANY ? 0 : measure_cold(batch, rounds));
 }

@@ -59,12 +59,12 @@ static int changer_thread(void *data)
 		if (err)
 			torture_fail(changer->name, err);
 		changer->count++;
-		schedule_timeout_interruptible(msecs_to_jiffies(torture_random(changer->longest_pause)));
+		msleep(torture_random(changer->longest_pause));
 	}
 	return 0;
 }
 
-static int start_thread(int (*fn)(void *data), void *data, const char *name)
+static int launch(int (*fn)(void *data), void *data, const char *name)
 {
 	struct task_struct *thread = kthread_run(fn, data, "torture/%s", name);
 
@@ -89,9 +89,9 @@ static int __init torture_init(void)
 	prandom_seed_state(&random, seed);
 	err = methods_start() ?: objects_start();
 	for (int i = 0; i < NR_SPINNERS + NR_SLEEPERS; i++)
-		err = err ?: start_thread(sender_thread, i < NR_SPINNERS ? NULL : &seed, "sender");
+		err = err ?: launch(sender_thread, i < NR_SPINNERS ? NULL : &seed, "sender");
 	for (int i = 0; i < ARRAY_SIZE(changers); i++)
-		err = err ?: start_thread(changer_thread, &changers[i], changers[i].name);
+		err = err ?: launch(changer_thread, &changers[i], changers[i].name);
 	if (err)
 		stop();
 	else

@@ -70,7 +70,8 @@ static void check_confidence(struct subject *subject, int answer)
 
 unsigned int objects_send(bool may_sleep)
 {
-	struct victim *victim __kobjrt_autorelease = kobjrt_cast(kobjrt_weak_load(&to_be_revoked), victim);
+	struct victim *victim __kobjrt_autorelease =
+		kobjrt_cast(kobjrt_weak_load(&to_be_revoked), victim);
 	struct subject *brief __kobjrt_autorelease = NULL;
 	struct kobjrt_object *mayfly __kobjrt_autorelease = NULL;
 	int answer;
@@ -131,10 +132,12 @@ int change_weak_target(void)
 
 int change_revocable(void)
 {
-	struct subject *subject __kobjrt_autorelease = publish(kobjrt_class(victim), &to_be_revoked);
+	struct subject *subject __kobjrt_autorelease =
+		publish(kobjrt_class(victim), &to_be_revoked);
 
 	if (!subject)
 		return -ENOMEM;
+	/* Before the revocation: pairs with check_confidence(). */
 	smp_store_mb(subject->revoking, true);
 	if (torture_random(2))
 		kobjrt_revoke_async(subject);

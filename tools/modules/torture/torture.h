@@ -20,6 +20,7 @@ struct epoch {
 
 static inline unsigned long epoch_begin(struct epoch *epoch)
 {
+	/* Before the change: pairs with CHECK_SEND(). */
 	smp_store_mb(epoch->begun, epoch->begun + 1);
 	return epoch->begun;
 }
