@@ -54,9 +54,9 @@ deb: ## build build/kobjrt-dkms_VERSION_all.deb
 	@tools/need deb
 	@tools/package/build
 
-test-package: ## build the template against the .deb and a clone, and load it
-	@tools/need $(GUEST) test deb dkms
-	@KERNEL=$(or $(KERNEL),stock-x86_64) SUITE=package $(TOOL)test
+test-tools: ## try these targets, and the template against the .deb and a clone
+	@tools/need $(GUEST) test gdb graph deb dkms
+	@KERNEL=stock-x86_64 SUITE="package tools" $(TOOL)test
 
 clean: ## remove what was built here; cached kernels stay
 	rm -rf build Module.symvers modules.order .Module.symvers.cmd .modules.order.cmd
@@ -75,4 +75,4 @@ help: ## print this
 	@echo "  SEED= DURATION=    for make torture"
 
 .PHONY: modules run shell debug graph test torture matrix bench lint docs install deb \
-	test-package clean help
+	test-tools clean help

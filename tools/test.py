@@ -11,7 +11,7 @@ from .harness.host import BUILD, ENV, TOP, Failure
 from .harness.kernels import Kernel
 
 TESTS = TOP / "tools/tests"
-ON_REQUEST = ("driver", "package", "soak")
+ON_REQUEST = ("driver", "package", "soak", "tools")
 # Started first, so that the workers finish together
 LONGEST = ("can", "edu", "suspend")
 

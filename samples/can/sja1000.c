@@ -25,12 +25,12 @@ KOBJRT_EXPORT_SELECTOR(sja1000_service);
 
 KOBJRT_METHOD(sja1000, sja1000_read, unsigned int reg)
 {
-	return ioread8(self->super.regs + reg * self->stride);
+	return ioread8(kobjrt_regs(self) + reg * self->stride);
 }
 
 KOBJRT_METHOD(sja1000, sja1000_write, unsigned int reg, u8 value)
 {
-	iowrite8(value, self->super.regs + reg * self->stride);
+	iowrite8(value, kobjrt_regs(self) + reg * self->stride);
 }
 
 static __always_inline u8 get(struct sja1000 *chip, unsigned int reg)

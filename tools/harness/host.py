@@ -17,7 +17,7 @@ JOBS = f"-j{os.cpu_count()}"
 
 # The Makefile's variables are meant for these tools, not for the kbuild they start.
 ENV = {name: value for name, value in os.environ.items()
-       if name not in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "ARCH", "KERNEL", "DESTDIR")}
+       if name not in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "ARCH", "KERNEL", "SUITE", "DESTDIR")}
 
 
 class Failure(Exception):

@@ -67,7 +67,10 @@ def build_driver(kernel: Kernel, tree: Path, folder: Path) -> Path:
     into = tree.with_name(tree.name + "-driver")
     shutil.rmtree(into, ignore_errors=True)
     mirror(folder.resolve(), into)
-    kbuild(kernel, into, f"KOBJRT={TOP}", f"KOBJRT_SYMVERS={tree}/Module.symvers", "modules")
+    try:
+        kbuild(kernel, into, f"KOBJRT={TOP}", f"KOBJRT_SYMVERS={tree}/Module.symvers", "modules")
+    except Failure as failure:
+        raise Failure(str(failure).replace(f"{into}/", f"{folder}/")) from None
     return into
 
 

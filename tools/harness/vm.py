@@ -22,6 +22,10 @@ from .kernels import Kernel
 
 EDU = "edu,dma_mask=0xffffffff"
 
+# pciehp is probed on its own: under the PCI scan's lock, lockdep objects to the first unplug.
+COMMAND_LINE = ("loglevel=1 panic=-1 oops=panic log_buf_len=4M kasan_multi_shot "
+                "pty.legacy_count=0 driver_async_probe=pciehp")
+
 # What no run may leave in the kernel's log
 REPORT = re.compile(r"WARNING:|BUG:|BUG at|Oops|Kernel panic|Call [Tt]race:|INFO: (task|rcu)|UBSAN|"
                     r"ODEBUG|CFI failure|nobody cared|suspected memory leaks|kobjrt: \S+ leaked")
@@ -39,7 +43,7 @@ def uses_kvm(kernel: Kernel) -> bool:
 
 class VM:
     def __init__(self, kernel: Kernel, initramfs: Path, devices: Sequence[str] = (),
-                 options: Sequence[str] = (), append: str = "", cpus: int = 2,
+                 options: Sequence[str] = (), cpus: int = 2,
                  memory: int = 1024, lifetime: int = 1800, emulate: bool = False) -> None:
         self.kernel = kernel
         self.directory = tempfile.TemporaryDirectory(prefix="kobjrt-")
@@ -59,8 +63,7 @@ class VM:
             "-gdb", f"unix:{self.gdb_stub},server=on,wait=off",
             "-chardev", "stdio,id=console,signal=off", "-serial", "chardev:console",
             "-kernel", str(kernel.image), "-initrd", str(initramfs), "-append",
-            f"console={kernel.arch.console} loglevel=1 panic=-1 oops=panic log_buf_len=4M "
-            f"printk.devkmsg=on kasan_multi_shot pty.legacy_count=0 {append}",
+            f"console={kernel.arch.console} {COMMAND_LINE}",
             *options, *(word for device in devices for word in ("-device", device))],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0,
             start_new_session=True)

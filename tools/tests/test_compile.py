@@ -89,8 +89,9 @@ ALLOWED = """DO(kobjrt_send(dimmer, set, led->wide) + kobjrt_send(kobjrt_id(fan)
 
 def compile_all(kernel, directory, sources):
     """What the compiler said of each source that gave no object."""
-    (directory / "Kbuild").write_text(f"ccflags-y := -I{TOP}/kobjrt/include\n" + "".join(
-        f"obj-m += {name}.o\n" for name in sources))
+    (directory / "Kbuild").write_text(
+        f"KOBJRT_SYMVERS := /dev/null\ninclude {TOP}/kobjrt/kobjrt.mk\n"
+        + "".join(f"obj-m += {name}.o\n" for name in sources))
     for name, code in sources.items():
         (directory / f"{name}.c").write_text(code)
     try:
@@ -116,7 +117,7 @@ def test_what_c_allows_compiles(errors):
 
 @pytest.mark.parametrize("name", CASES)
 def test_does_not_compile(errors, name):
-    assert re.search(f"error: .*({CASES[name][1]})", errors[name])
+    assert re.search(rf"{name}\.c:\d+:\d+: error: .*({CASES[name][1]})", errors[name])
 
 
 @pytest.mark.parametrize("option, setting", [("TASKS_RCU", "#define CONFIG_PREEMPTION 1"),

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make test-package: the template, copied elsewhere, built against each kind of installation."""
+"""make test-tools: the template, copied elsewhere, built against each kind of installation."""
 
 import os
 import shutil

@@ -96,6 +96,14 @@ KOBJRT_DECLARE_ATOMIC_SELECTOR(kobjrt_device, void, kobjrt_write32, unsigned int
 #define kobjrt_dev(obj) (kobjrt_device(obj)->dev)
 
 /**
+ * kobjrt_regs() - the registers of a kind of kobjrt_device, for ioread16() and its kin
+ * @obj: the object
+ *
+ * Context: From attach to detach, which includes all of the device's methods.
+ */
+#define kobjrt_regs(obj) (kobjrt_device(obj)->regs)
+
+/**
  * kobjrt_wake() - wake those who wait for, or poll, a device
  * @obj: a kind of kobjrt_device
  *

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The watchdog of Intel's 6300ESB, which QEMU calls i6300esb. */
+#include <linux/watchdog.h>
+#include <kobjrt/pci.h>
+
+/* In configuration space */
+#define ESB_CONFIG		0x60
+#define ESB_CONFIG_NO_IRQ	0x03	/* with the other bits clear: 1 kHz, and reset at the end */
+#define ESB_CONTROL		0x68
+#define ESB_CONTROL_ENABLE	BIT(1)
+
+/* In BAR 0 */
+#define ESB_FIRST_STAGE		0x00
+#define ESB_SECOND_STAGE	0x04
+#define ESB_RELOAD		0x0c
+#define ESB_RELOAD_PING		BIT(8)
+#define ESB_RELOAD_EXPIRED	BIT(9)	/* survives the reset; write 1 to clear */
+
+/* Each of the two stages takes half the timeout, and has 20 bits. */
+#define TICKS_A_HALF_SECOND	512
+#define MAX_TIMEOUT		2047
+
+struct esb {
+	struct kobjrt_pci_device super;
+	struct watchdog_device watchdog;
+};
+
+KOBJRT_DECLARE_CLASS(esb);
+
+static struct esb *esb_of(struct watchdog_device *watchdog)
+{
+	return container_of(watchdog, struct esb, watchdog);
+}
+
+/* This allows one write. The watchdog core serialises its calls. */
+static void __iomem *esb_unlock(struct esb *self)
+{
+	void __iomem *regs = kobjrt_regs(self);
+
+	iowrite16(0x80, regs + ESB_RELOAD);
+	iowrite16(0x86, regs + ESB_RELOAD);
+	return regs;
+}
+
+static int esb_ping(struct watchdog_device *watchdog)
+{
+	iowrite16(ESB_RELOAD_PING, esb_unlock(esb_of(watchdog)) + ESB_RELOAD);
+	return 0;
+}
+
+static int esb_set_timeout(struct watchdog_device *watchdog, unsigned int seconds)
+{
+	iowrite32(seconds * TICKS_A_HALF_SECOND, esb_unlock(esb_of(watchdog)) + ESB_FIRST_STAGE);
+	iowrite32(seconds * TICKS_A_HALF_SECOND, esb_unlock(esb_of(watchdog)) + ESB_SECOND_STAGE);
+	watchdog->timeout = seconds;
+	return esb_ping(watchdog);
+}
+
+/* Firmware can lock the control register, so see what it took. */
+static int esb_control(struct esb *self, u8 wanted)
+{
+	u8 control;
+
+	pci_write_config_byte(kobjrt_pdev(self), ESB_CONTROL, wanted);
+	pci_read_config_byte(kobjrt_pdev(self), ESB_CONTROL, &control);
+	return (control & ESB_CONTROL_ENABLE) == wanted ? 0 : -EIO;
+}
+
+static int esb_start(struct watchdog_device *watchdog)
+{
+	pci_write_config_word(kobjrt_pdev(esb_of(watchdog)), ESB_CONFIG, ESB_CONFIG_NO_IRQ);
+	return esb_set_timeout(watchdog, watchdog->timeout) ?:
+	       esb_control(esb_of(watchdog), ESB_CONTROL_ENABLE);
+}
+
+static int esb_stop(struct watchdog_device *watchdog)
+{
+	return esb_control(esb_of(watchdog), 0);
+}
+
+static const struct watchdog_ops esb_ops = {
+	.owner = THIS_MODULE,
+	.start = esb_start,
+	.stop = esb_stop,
+	.ping = esb_ping,
+	.set_timeout = esb_set_timeout,
+};
+
+static const struct watchdog_info esb_info = {
+	.identity = KBUILD_MODNAME,
+	.options = WDIOF_SETTIMEOUT | WDIOF_KEEPALIVEPING | WDIOF_MAGICCLOSE | WDIOF_CARDRESET,
+};
+
+KOBJRT_METHOD(esb, kobjrt_attach)
+{
+	struct watchdog_device *watchdog = &self->watchdog;
+
+	watchdog->parent = kobjrt_dev(self);
+	watchdog->info = &esb_info;
+	watchdog->ops = &esb_ops;
+	watchdog->timeout = 30;
+	watchdog->min_timeout = 1;
+	watchdog->max_timeout = MAX_TIMEOUT;
+	watchdog_set_nowayout(watchdog, WATCHDOG_NOWAYOUT);
+	watchdog_stop_on_reboot(watchdog);
+	watchdog_stop_on_unregister(watchdog);
+
+	if (ioread16(kobjrt_regs(self) + ESB_RELOAD) & ESB_RELOAD_EXPIRED)
+		watchdog->bootstatus = WDIOF_CARDRESET;
+	iowrite16(ESB_RELOAD_EXPIRED | ESB_RELOAD_PING, esb_unlock(self) + ESB_RELOAD);
+	return esb_stop(watchdog);
+}
+
+KOBJRT_METHOD(esb, kobjrt_publish)
+{
+	return watchdog_register_device(&self->watchdog);
+}
+
+KOBJRT_METHOD(esb, kobjrt_unpublish)
+{
+	watchdog_unregister_device(&self->watchdog);
+}
+
+KOBJRT_METHOD(esb, kobjrt_suspend)
+{
+	return watchdog_active(&self->watchdog) ? esb_stop(&self->watchdog) : 0;
+}
+
+KOBJRT_METHOD(esb, kobjrt_resume)
+{
+	return watchdog_active(&self->watchdog) ? esb_start(&self->watchdog) : 0;
+}
+
+KOBJRT_DEFINE_CLASS(esb, kobjrt_pci_device,
+		    KOBJRT_METHODS(kobjrt_attach, kobjrt_publish, kobjrt_unpublish, kobjrt_suspend,
+				   kobjrt_resume));
+
+static const struct pci_device_id esb_ids[] = {
+	KOBJRT_PCI_DEVICE(0x8086, 0x25ab, esb),
+	{}
+};
+module_kobjrt_pci_driver(esb_ids, esb);
+
+MODULE_DESCRIPTION("Watchdog driver for the Intel 6300ESB, on kobjrt");
+MODULE_LICENSE("GPL");

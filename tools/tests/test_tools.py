@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The make targets that a person uses, as a person does."""
+
+import subprocess
+
+import pytest
+
+from tools.harness.host import ENV, TOP
+
+pytestmark = pytest.mark.machine("tools")
+
+
+def make(*arguments, typed=""):
+    done = subprocess.run(["make", "-s", "-C", TOP, *arguments], input=typed, text=True, env=ENV,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=900)
+    return done.returncode, done.stdout
+
+
+def test_run():
+    status, output = make("run")
+    assert status == 0 and "10! = 3628800" in output and "`- gamma_led" in output
+
+
+def test_shell_with_a_driver_and_a_device():
+    status, output = make("shell", "DRIVER=tools/template", "DEVICES=i6300esb",
+                          typed="cat /sys/bus/pci/devices/*/device; lsmod\n")
+    assert status == 0 and "0x25ab" in output and "generation 1" in output
+
+
+def test_graph():
+    assert make("graph")[0] == 0
+    assert "edu(paced)" in (TOP / "build/classes.svg").read_text()
+
+
+def test_debug():
+    command = "echo 5 >$$(echo /sys/bus/pci/drivers/kobjrt_edu/0000:*/factorial)"
+    status, output = make("debug", f"GDB=-batch -ex 'break *edu_edu_set_factorial' "
+                          f"-ex 'guest {command}' -ex 'kobjrt obj' -ex detach")
+    assert status == 0 and "edu -> kobjrt_pci_device" in output and "edu.factorial = 0" in output
+
+
+@pytest.mark.parametrize("arguments, words", [
+    (["test", "SUITE=nonsense"], "SUITE must be among"), (["run", "ARCH=vax"], "x86_64 or arm64"),
+    (["run", "DRIVER=/nowhere"], "has no Kbuild"), (["torture", "SEED=x"], "must be a number"),
+    (["KDIR=/nowhere"], "No kernel headers")])
+def test_a_mistake_is_named(arguments, words):
+    status, output = make(*arguments)
+    assert status and words in output and "Traceback" not in output
