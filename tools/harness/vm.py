@@ -22,9 +22,7 @@ from .kernels import Kernel
 
 EDU = "edu,dma_mask=0xffffffff"
 
-# pciehp is probed on its own: under the PCI scan's lock, lockdep objects to the first unplug.
-COMMAND_LINE = ("loglevel=1 panic=-1 oops=panic log_buf_len=4M kasan_multi_shot "
-                "pty.legacy_count=0 driver_async_probe=pciehp")
+COMMAND_LINE = "loglevel=1 panic=-1 oops=panic log_buf_len=4M kasan_multi_shot pty.legacy_count=0"
 
 # What no run may leave in the kernel's log
 REPORT = re.compile(r"WARNING:|BUG:|BUG at|Oops|Kernel panic|Call [Tt]race:|INFO: (task|rcu)|UBSAN|"

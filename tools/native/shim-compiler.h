@@ -22,6 +22,7 @@ struct rcu_head { struct rcu_head *next; void (*func)(struct rcu_head *head); };
 #define __aligned(n)		__attribute__((__aligned__(n)))
 #define __cleanup(fn)		__attribute__((__cleanup__(fn)))
 #define __maybe_unused		__attribute__((__unused__))
+#define __section(name)		__attribute__((__section__(name)))
 #define __used			__attribute__((__used__))
 #define fallthrough		__attribute__((__fallthrough__))
 #define ____cacheline_aligned_in_smp __aligned(64)

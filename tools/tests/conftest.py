@@ -9,7 +9,7 @@ from tools.harness import kernels
 from tools.harness.host import BUILD, Failure
 from tools.harness.vm import EDU, VM
 
-DEVICES = ["pcie-root-port,id=rp0,chassis=1", f"{EDU},id=edu,bus=rp0", "i6300esb"]
+DEVICES = ["pcie-pci-bridge,id=slots", f"{EDU},id=edu,bus=slots,addr=1", "i6300esb"]
 # In MB: little, so that each limit is met where memory is short
 MEMORY = 320
 

@@ -10,9 +10,9 @@ pytestmark = pytest.mark.needs("CAN_KVASER_PCI")
 OPTIONS = ["-object", "can-bus,id=bus"]
 DEVICES = ["kvaser_pci,canbus=bus,addr=4", "kvaser_pci,canbus=bus,addr=5",
            "pcm3680_pci,canbus0=bus,canbus1=bus,addr=6",
-           "pcie-root-port,id=rp0,chassis=1,addr=7",
-           "mioe3680_pci,canbus0=bus,canbus1=bus,bus=rp0,id=mioe"]
-PEER, KVASER, PCM, MIOE = "0000:00:04.0", "0000:00:05.0", "0000:00:06.0", "0000:01:00.0"
+           "pcie-pci-bridge,id=slots,addr=7",
+           "mioe3680_pci,canbus0=bus,canbus1=bus,bus=slots,addr=1,id=mioe"]
+PEER, KVASER, PCM, MIOE = "0000:00:04.0", "0000:00:05.0", "0000:00:06.0", "0000:01:01.0"
 CHANNELS = {"kvaser": (KVASER, 0), "pcm0": (PCM, 0), "pcm1": (PCM, 1),
             "mioe0": (MIOE, 0), "mioe1": (MIOE, 1)}
 DRIVERS = "/sys/bus/pci/drivers"
@@ -98,8 +98,8 @@ def test_hot_unplug_and_rmmod_under_traffic(vm, peer):
     vm.qmp("device_del", id="mioe")
     vm.wait_for_event("DEVICE_DELETED")
     vm.run("rmmod kobjrt_can; killall cangen; wait; load kobjrt_can; sleep 1")
-    vm.qmp("device_add", driver="mioe3680_pci", id="mioe", bus="rp0", canbus0="/objects/bus",
-           canbus1="/objects/bus")
+    vm.qmp("device_add", driver="mioe3680_pci", id="mioe", bus="slots", addr="1",
+           canbus0="/objects/bus", canbus1="/objects/bus")
     vm.wait_until(f"test $(ls /sys/bus/pci/devices/{MIOE}/net | wc -l) = 2")
     name = interface(vm, MIOE, 1)
     up(vm, name)

@@ -8,7 +8,7 @@ import pytest
 
 from tools.harness.host import TOP
 
-SLOT = "0000:01:00.0"
+SLOT = "0000:01:01.0"
 DEVICE = f"/sys/bus/pci/devices/{SLOT}"
 DRIVERS = "/sys/bus/pci/drivers"
 
@@ -116,7 +116,7 @@ def test_hot_unplug_during_dma(vm, fails, driver):
     assert fails("fdtool ioctl 3 0x100 0") == "ENODEV"
 
     vm.run("! test -e /dev/edu0 && sleep 1")
-    vm.qmp("device_add", driver="edu", id="edu", bus="rp0", dma_mask=0xffffffff)
+    vm.qmp("device_add", driver="edu", id="edu", bus="slots", addr="1", dma_mask=0xffffffff)
     vm.wait_until(f"test -e {DEVICE}/driver_override && sleep 1")
     bind(vm, driver)
     assert factorial(vm, 10) == 3628800

@@ -135,15 +135,17 @@
 
 /*
  * A method or hook that its class does not list would silently never run. So it
- * comes with a variable that only the listing uses, and is an error if unused.
+ * comes with a variable, discarded at link time, whose type only the listing defines.
  */
-#define __KOBJRT_MUST_BE_LISTED(symbol)				\
-	_Pragma("GCC diagnostic push")				\
-	_Pragma("GCC diagnostic error \"-Wunused-variable\"")	\
-	static char kobjrt_class_does_not_list_##symbol;	\
-	_Pragma("GCC diagnostic pop")
+#ifdef __CHECKER__
+#define __KOBJRT_MUST_BE_LISTED(symbol)
+#define __kobjrt_listed(symbol, address) (address)
+#else
+#define __KOBJRT_MUST_BE_LISTED(symbol) \
+	struct kobjrt_listed_##symbol kobjrt_class_does_not_list_##symbol __section(".discard.kobjrt");
 #define __kobjrt_listed(symbol, address) \
-	(1 ? (address) : (typeof(address))&kobjrt_class_does_not_list_##symbol)
+	__builtin_choose_expr(sizeof(struct kobjrt_listed_##symbol { char unused; }), address, 0)
+#endif
 
 #ifdef __CHECKER__	/* sparse lacks it, and needs no encodings */
 #define __builtin_classify_type(x) 0
