@@ -172,6 +172,11 @@ static inline const char *kobjrt_name_of(const struct kobjrt_object *obj)
 	return kobjrt_realized_of(obj)->name;
 }
 
+static inline const char *kobjrt_module_name(const struct kobjrt_realized *realized)
+{
+	return realized->unit->name;
+}
+
 /* Log the cause of a refusal, and give its errno. */
 #define kobjrt_refuse(err, fmt, ...) \
 	({ pr_err("kobjrt: " fmt "\n", ##__VA_ARGS__); err; })

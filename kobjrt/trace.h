@@ -16,11 +16,11 @@ DECLARE_EVENT_CLASS(kobjrt_class_event,
 	TP_ARGS(realized),
 	TP_STRUCT__entry(
 		__string(class, realized->name)
-		__string(module, realized->unit->name)
+		__string(module, kobjrt_module_name(realized))
 	),
 	TP_fast_assign(
 		kobjrt_assign_str(class, realized->name);
-		kobjrt_assign_str(module, realized->unit->name);
+		kobjrt_assign_str(module, kobjrt_module_name(realized));
 	),
 	TP_printk("%s [%s]", __get_str(class), __get_str(module))
 );

@@ -60,7 +60,7 @@ static void describe_state(char *text, size_t size)
 }
 
 /* Ends when @operation succeeds, which it may after the kernel made up for a failure. */
-static void fail_each_allocation(struct kunit *test, int (*operation)(void), int at_least)
+static void fail_each_allocation(struct kunit *test, int (*operation)(void), int fewest)
 {
 	char before[80], after[80];
 	int nth = 1;
@@ -78,14 +78,14 @@ static void fail_each_allocation(struct kunit *test, int (*operation)(void), int
 		describe_state(after, sizeof(after));
 		KUNIT_ASSERT_STREQ_MSG(test, after, before, "allocation %d", nth);
 	}
-	KUNIT_EXPECT_GT(test, nth, at_least);
+	KUNIT_EXPECT_GT(test, nth, fewest);
 }
 
-#define FAIL_EACH(name, at_least, expression)					\
+#define FAIL_EACH(name, fewest, expression)					\
 	static int try_##name(void) { return expression; }			\
 	static void fail_each_##name(struct kunit *test)			\
 	{									\
-		fail_each_allocation(test, try_##name, at_least);		\
+		fail_each_allocation(test, try_##name, fewest);		\
 	}									\
 	struct kunit
 
