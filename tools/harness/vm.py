@@ -22,7 +22,9 @@ from .kernels import Kernel
 
 EDU = "edu,dma_mask=0xffffffff"
 
-COMMAND_LINE = "loglevel=1 panic=-1 oops=panic log_buf_len=4M kasan_multi_shot pty.legacy_count=0"
+# The emulated CAN bus takes no time, so a receiver whose IRQ went to the idle CPU would overrun.
+COMMAND_LINE = ("loglevel=1 panic=-1 oops=panic log_buf_len=4M kasan_multi_shot "
+                "pty.legacy_count=0 irqaffinity=0 slab_nomerge")
 
 # What no run may leave in the kernel's log
 REPORT = re.compile(r"WARNING:|BUG:|BUG at|Oops|Kernel panic|Call [Tt]race:|INFO: (task|rcu)|UBSAN|"

@@ -26,8 +26,6 @@ def interface(vm, slot, port=0):
 def up(vm, *names):
     for name in names:
         vm.run(f"ip link set {name} txqueuelen 1000 up type can bitrate 1000000")
-    # The emulated bus takes no time, so a receiver on the CPU whose turn it is not would overrun.
-    vm.run("for irq in /proc/irq/*/smp_affinity; do echo 1 >$irq; done 2>/dev/null; :")
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 #ifndef _KOBJRT_KOBJRT_H
 #define _KOBJRT_KOBJRT_H
 
+#include <linux/slab.h>
 #include <kobjrt/associated.h>
 #include <kobjrt/bundle.h>
 #include <kobjrt/forward.h>
