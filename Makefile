@@ -60,7 +60,7 @@ test-tools: ## try these targets, and the template against the .deb and a clone
 
 clean: ## remove what was built here; cached kernels stay
 	rm -rf build Module.symvers modules.order .Module.symvers.cmd .modules.order.cmd
-	find kobjrt samples kunit \( -name '*.o' -o -name '*.ko' -o -name '*.mod' -o -name '*.mod.c' \
+	find kobjrt samples kunit tools \( -name '*.o' -o -name '*.ko' -o -name '*.mod' -o -name '*.mod.c' \
 		-o -name '.*.cmd' -o -name modules.order \) -delete
 
 help: ## print this

@@ -17,6 +17,8 @@ TEST_CLASS(fancy_board, plain_board);
 TEST_CLASS(lane, kobjrt_device, int gain;);
 TEST_CLASS(clashing_board, board);
 TEST_CLASS(dozing_board, board, struct kobjrt_work dozing;);
+TEST_CLASS(rack, kobjrt_platform_device);
+TEST_CLASS(jack, kobjrt_device);
 TEST_CLASS(hub, kobjrt_platform_device);
 TEST_CLASS(spoke, kobjrt_device, struct hub *hub;);
 TEST_ATOMIC_SELECTOR(kobjrt_device, int, ping);
@@ -194,6 +196,20 @@ KOBJRT_METHOD(hub, kobjrt_quiesce)
 
 KOBJRT_DEFINE_CLASS(hub, kobjrt_platform_device,
 		    KOBJRT_METHODS(ping, kobjrt_attach, kobjrt_quiesce));
+
+static int nr_jacks;
+
+KOBJRT_METHOD(rack, kobjrt_attach)
+{
+	int err = 0;
+
+	for (int i = 0; i < nr_jacks && !err; i++)
+		err = kobjrt_add_child(self, kobjrt_new(jack, GFP_KERNEL));
+	return err;
+}
+
+KOBJRT_DEFINE_CLASS(rack, kobjrt_platform_device, KOBJRT_METHODS(kobjrt_attach));
+KOBJRT_DEFINE_CLASS(jack, kobjrt_device, KOBJRT_PROTOCOLS(kobjrt_chardev));
 
 static struct board *plugged(struct kunit *test, struct rig **rig, struct kobjrt_class_ref *cls)
 {
@@ -375,6 +391,17 @@ static void a_childs_irq_reaches_its_parent_to_the_end(struct kunit *test)
 	EXPECT_STORY("irq refused");
 }
 
+static void as_many_nodes_as_the_limit(struct kunit *test)
+{
+	struct rig *rig = rig_new(test, &kobjrt_def_rack);
+
+	nr_jacks = 257;
+	EXPECT_EQ(rig_plug(test, rig), -EBUSY);
+	nr_jacks = 256;
+	EXPECT_EQ(rig_plug(test, rig), 0);
+	EXPECT(has_file(rig, "kobjrt", "jack255"));
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(stages_run_in_order),
 	KUNIT_CASE(a_failure_undoes_what_finished),
@@ -386,8 +413,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(suspend_and_resume_roll_back),
 	KUNIT_CASE(shutdown_wakes_work_and_quiesces),
 	KUNIT_CASE(a_childs_irq_reaches_its_parent_to_the_end),
+	KUNIT_CASE_SLOW(as_many_nodes_as_the_limit),
 	{}
 };
 
 TEST_SUITE("bridge", cases, board, plain_board, fancy_board, lane, clashing_board, dozing_board,
-	   hub, spoke);
+	   hub, spoke, rack, jack);

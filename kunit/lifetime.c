@@ -74,8 +74,13 @@ static void alloc_is_zeroed_with_extra_bytes(struct kunit *test)
 
 static void too_many_extra_bytes(struct kunit *test)
 {
+	const size_t most = KMALLOC_MAX_SIZE / 2 - sizeof(struct plain);
+	struct plain *largest = kobjrt_alloc(plain, most, GFP_KERNEL);
+
+	EXPECT_ERR(largest, 0);
 	EXPECT_ERR(kobjrt_alloc(plain, SIZE_MAX - 8, GFP_KERNEL), -EOVERFLOW);
-	EXPECT_ERR(kobjrt_alloc(plain, KMALLOC_MAX_SIZE, GFP_KERNEL), -E2BIG);
+	EXPECT_ERR(kobjrt_alloc(plain, most + 1, GFP_KERNEL), -E2BIG);
+	kobjrt_release_sync(largest);
 	EXPECT_EQ(kobjrt_init(kobjrt_alloc(plain, SIZE_MAX, GFP_KERNEL), GFP_KERNEL), -EOVERFLOW);
 	EXPECT_EQ(LIVE(plain), 0);
 }

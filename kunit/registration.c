@@ -128,7 +128,8 @@ static void refuses_another_superclass(struct kunit *test)
 	EXPECT_EQ(kobjrt_register(&only_second), -ENOENT);
 	EXPECT_EQ(TRY(.instance_start = sizeof(struct first) + 4), -EINVAL);
 	EXPECT_EQ(TRY(.super_version = 3), -EINVAL);
-	EXPECT_EQ(TRY(.instance_size = KMALLOC_MAX_SIZE), -E2BIG);
+	EXPECT_EQ(TRY(.instance_size = KMALLOC_MAX_SIZE / 2), 0);
+	EXPECT_EQ(TRY(.instance_size = KMALLOC_MAX_SIZE / 2 + 4), -E2BIG);
 }
 
 static void refuses_bad_methods(struct kunit *test)

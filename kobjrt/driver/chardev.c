@@ -7,7 +7,7 @@
 #include <linux/xarray.h>
 #include "bridge.h"
 
-#define MAX_CHARDEVS 4096
+#define MAX_CHARDEVS 256
 
 /* Freed with its device's object */
 struct kobjrt_chardev {
@@ -251,18 +251,15 @@ static const char *node_name(struct kobjrt_device *device)
 
 static int take_numbers(struct kobjrt_chardev *chardev)
 {
-	unsigned long *taken = bitmap_zalloc(MAX_CHARDEVS, GFP_KERNEL);
+	DECLARE_BITMAP(taken, MAX_CHARDEVS) = {};
 	struct kobjrt_chardev *other;
 	unsigned long minor;
 
-	if (!taken)
-		return -ENOMEM;
 	guard(mutex)(&minors_lock);
 	xa_for_each(&minors, minor, other)
 		if (other->name == chardev->name)
 			__set_bit(other->number, taken);
 	chardev->number = find_first_zero_bit(taken, MAX_CHARDEVS);
-	bitmap_free(taken);
 	return xa_alloc(&minors, &chardev->minor, chardev, XA_LIMIT(0, MAX_CHARDEVS - 1),
 			GFP_KERNEL);
 }

@@ -5,7 +5,10 @@ import random
 
 import pytest
 
-pytestmark = pytest.mark.needs("CAN_KVASER_PCI")
+from tools.harness import debian
+
+pytestmark = [pytest.mark.needs("CAN_KVASER_PCI"),
+              pytest.mark.skipif(not debian.available(), reason="needs Debian's ip and can-utils")]
 
 OPTIONS = ["-object", "can-bus,id=bus"]
 DEVICES = ["kvaser_pci,canbus=bus,addr=4", "kvaser_pci,canbus=bus,addr=5",

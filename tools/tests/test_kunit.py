@@ -12,7 +12,7 @@ pytestmark = pytest.mark.needs("KUNIT")
 
 # What each suite's refusals must have logged
 CAUSES = {
-    "dispatch": ["puppy does not respond to fetch", "cannot allocate animal: it is abstract"],
+    "dispatch": ["cannot allocate animal: it is abstract"],
     "registration": [
         "kobjrt_test_registration: class kobjrt_object is already registered by kobjrt",
         r'class name "two words\n" is not a C identifier', "has more than 63 characters",

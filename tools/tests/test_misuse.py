@@ -14,6 +14,7 @@ def commit(vm, mistake):
 
 
 def test_a_miss_is_logged_with_a_rate_limit(vm):
+    vm.run("sleep 5")  # for the limit to forget earlier tests
     log = commit(vm, "miss")
     assert 0 < log.count("victim does not respond to absent") <= 10
     assert "optional" not in log

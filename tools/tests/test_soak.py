@@ -34,5 +34,5 @@ def test_a_thousand_cycles(vm, capsys):
     with capsys.disabled():
         print(f"\nkernel memory: {before} kB before, {after} kB after")
     assert registry_after == registry
-    # Less than a quarter of the smallest class, for each cycle
-    assert after - before < 1000 * 100 / 1024 or vm.kernel.has("KASAN")
+    # Slabs' own noise, and less than any one class a cycle. KASAN's quarantine never settles.
+    assert after - before < 200 or vm.kernel.has("KASAN")

@@ -6,7 +6,7 @@ import pytest
 import test_can as can
 from tools.harness.vm import EDU
 
-pytestmark = pytest.mark.needs("SUSPEND", "CAN_KVASER_PCI")
+pytestmark = [pytest.mark.needs("SUSPEND"), *can.pytestmark]
 
 OPTIONS = can.OPTIONS
 DEVICES = [*can.DEVICES, f"{EDU},addr=8", f"{EDU},addr=9"]
