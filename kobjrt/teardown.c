@@ -22,9 +22,12 @@ static void queue_teardown(struct irq_work *work)
 
 static DEFINE_IRQ_WORK(teardown_kick, queue_teardown);
 
+/* Freeing takes a spinlock_t, and lockdep can hold any kernel to PREEMPT_RT's rules for that. */
 static bool can_free_here(void)
 {
-	return !in_nmi() && (!IS_ENABLED(CONFIG_PREEMPT_RT) || preemptible());
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || IS_ENABLED(CONFIG_PROVE_RAW_LOCK_NESTING))
+		return preemptible();
+	return !in_nmi();
 }
 
 static void uncount(struct kobjrt_realized *realized)

@@ -32,6 +32,8 @@ REPORT = re.compile(r"WARNING:|BUG:|BUG at|Oops|Kernel panic|Call [Tt]race:|INFO
 # What the kernel itself prints and leaks when the making of a slab cache is made to fail
 KERNELS_OWN_DUMP = re.compile(r"kmem_cache_create.* failed with error.*\n(.*\n){1,4}Call [Tt]race:")
 KERNELS_OWN_LEAK = "sysfs_slab_add"
+# The core kernel has data races of its own: a report with no kobjrt module in a stack
+KERNELS_OWN_RACE = re.compile(r"BUG: KCSAN: .*\n(?:(?!.*\[(?:kobjrt|fx_)).*\n)*?Reported by Kernel")
 
 
 def uses_kvm(kernel: Kernel) -> bool:
@@ -147,7 +149,7 @@ class VM:
 
     def log(self) -> str:
         """The same, where any warning or report is a failure."""
-        log = KERNELS_OWN_DUMP.sub("", self.raw_log())
+        log = KERNELS_OWN_RACE.sub("", KERNELS_OWN_DUMP.sub("", self.raw_log()))
         if found := REPORT.search(log):
             raise Failure(f"the kernel reported:\n{log[max(found.start() - 500, 0):][:9000]}")
         return log

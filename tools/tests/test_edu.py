@@ -144,7 +144,10 @@ def test_200_rounds_of_unbind_and_bind_under_traffic(vm, driver, keep_enabled):
 @pytest.mark.machine("edu-rounds")
 @pytest.mark.needs("FAULT_INJECTION_DEBUG_FS")
 def test_a_failure_at_each_step_of_probe(vm, driver, fail_each_step_of_probe):
+    # With MSI the kernel warns as it removes a /proc/irq file that it had failed to make.
+    vm.run(f"echo 0 >{DEVICE}/msi_bus")
     assert fail_each_step_of_probe(driver, SLOT, "edu") >= 20
+    vm.run(f"echo 1 >{DEVICE}/msi_bus")
     assert factorial(vm, 10) == 3628800
     round_trip(vm)
 

@@ -33,7 +33,7 @@ def test_hello(vm):
 
 def test_a_duplicate_name_names_both_modules(vm, fails):
     vm.run("load kobjrt_hello")
-    assert fails("load fx_twin") == "EEXIST"
+    assert fails("load fx_twin") in ("EEXIST", "EBUSY")  # newer kernels turn one into the other
     assert vm.log().count("fx_twin: class led is already registered by kobjrt_hello") == 1
     vm.run("rmmod kobjrt_hello && load fx_twin && rmmod fx_twin")
 

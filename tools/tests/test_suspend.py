@@ -14,8 +14,8 @@ EDUS = {"kobjrt_edu": ("0000:00:08.0", "/dev/edu0"), "edu_plain": ("0000:00:09.0
 
 
 def suspend(vm):
-    """S3 where there is ACPI; elsewhere the devices alone go to sleep and back."""
-    if vm.kernel.has("X86"):
+    """S3 where there is ACPI and the bare kernel wakes from it; else the devices alone sleep."""
+    if vm.kernel.has("X86") and not vm.kernel.has("KCSAN"):
         vm.start("echo deep >/sys/power/mem_sleep; echo mem >/sys/power/state")
         vm.wait_for_event("SUSPEND")
         vm.qmp("system_wakeup")
