@@ -10,7 +10,8 @@ pytestmark = pytest.mark.needs("DEBUG_FS")
 
 def state(vm):
     """The registry as text, and the kernel's memory in kB."""
-    vm.run("sleep 10; for cache in /sys/kernel/slab/*/shrink; do echo 1 >$cache; done")
+    vm.run("""echo 2 >/proc/sys/vm/drop_caches; sleep 10;
+              for cache in /sys/kernel/slab/*/shrink; do echo 1 >$cache; done""")
     registry = vm.run("cd /sys/kernel/debug/kobjrt; cat classes selectors protocols; ls class;"
                       "awk '{ print $1, $3, $5 }' zones")
     memory = re.findall(r"(?m)^(?:Slab|Percpu|VmallocUsed): +(\d+)", vm.run("cat /proc/meminfo"))
