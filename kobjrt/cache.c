@@ -145,7 +145,7 @@ static bool insert(struct kobjrt_cache *cache, struct kobjrt_bucket entry)
 /* Growing ends, because no two selectors share a home among KOBJRT_NR_IDS buckets. */
 static struct kobjrt_cache *build(gfp_t gfp)
 {
-	unsigned int nr_buckets = roundup_pow_of_two(DIV_ROUND_UP((nr_entries + 1) * 4, 3));
+	unsigned int nr_buckets = roundup_pow_of_two(DIV_ROUND_UP((nr_entries + 1) * 8, 7));
 
 	for (nr_buckets = max_t(unsigned int, nr_buckets, MIN_BUCKETS);; nr_buckets *= 2) {
 		struct kobjrt_cache *cache = kvcalloc(nr_buckets, sizeof(*cache), gfp);

@@ -7,7 +7,7 @@
 TEST_CLASS(mock_chip, sja1000, u8 registers[32]; bool pulled_out;);
 TEST_CLASS(mock_board, kobjrt_platform_device, struct mock_chip *chip;);
 
-KOBJRT_METHOD(mock_chip, sja1000_read, unsigned int reg)
+static u8 mock_read(struct mock_chip *self, unsigned int reg)
 {
 	u8 value = self->registers[reg];
 
@@ -16,9 +16,21 @@ KOBJRT_METHOD(mock_chip, sja1000_read, unsigned int reg)
 	return self->pulled_out ? U8_MAX : value;
 }
 
-KOBJRT_METHOD(mock_chip, sja1000_write, unsigned int reg, u8 value)
+static void mock_write(struct mock_chip *self, unsigned int reg, u8 value)
 {
 	self->registers[reg] = value;
+}
+
+KOBJRT_METHOD(mock_chip, sja1000_read, unsigned int reg, u8 *values, unsigned int count)
+{
+	while (count--)
+		*values++ = mock_read(self, reg++);
+}
+
+KOBJRT_METHOD(mock_chip, sja1000_write, unsigned int reg, const u8 *values, unsigned int count)
+{
+	while (count--)
+		mock_write(self, reg++, *values++);
 }
 
 KOBJRT_DEFINE_CLASS(mock_chip, sja1000, KOBJRT_METHODS(sja1000_read, sja1000_write));

@@ -77,11 +77,11 @@ def icount(results: Results, mode: str) -> None:
     with VM(kernel, initramfs, ["kvaser_pci,canbus=bus"] * 2,
             ["-object", "can-bus,id=bus", "-icount", "shift=0,sleep=off"],
             cpus=1, emulate=True) as vm:
+        step_through_sends(results, mode, vm)
         vm.run("load kobjrt_bench batch=200 rounds=2", 600)
         count_at_scale(results, mode, vm)
         record(results, mode, vm.log())
         count_can_frame(results, mode, vm)
-        step_through_sends(results, mode, vm)
     # Counting instructions cannot see a cache miss.
     for implementation in ("kobjrt", "ops"):
         del results["send-cold", mode, implementation]

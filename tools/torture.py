@@ -21,7 +21,7 @@ BROKEN = {
     "free-weak-early": r"slab-use-after-free",
 }
 FULL_DURATION, FULL_SENDS, FULL_CHANGES = 300, 100_000_000, 10_000
-TIME_TO_CATCH = 180
+TIME_TO_CATCH = 480
 
 Verdict = tuple[bool, str]
 

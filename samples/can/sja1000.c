@@ -16,31 +16,41 @@ struct sja1000_priv {
 	struct sja1000 *chip;
 };
 
-KOBJRT_DEFINE_SELECTOR(sja1000_read, KOBJRT_FAILS_WITH(U8_MAX));
+KOBJRT_DEFINE_SELECTOR(sja1000_read);
 KOBJRT_EXPORT_SELECTOR(sja1000_read);
 KOBJRT_DEFINE_SELECTOR(sja1000_write);
 KOBJRT_EXPORT_SELECTOR(sja1000_write);
 KOBJRT_DEFINE_SELECTOR(sja1000_service, KOBJRT_FAILS_WITH(false));
 KOBJRT_EXPORT_SELECTOR(sja1000_service);
 
-KOBJRT_METHOD(sja1000, sja1000_read, unsigned int reg)
+KOBJRT_METHOD(sja1000, sja1000_read, unsigned int reg, u8 *values, unsigned int count)
 {
-	return ioread8(kobjrt_regs(self) + reg * self->stride);
+	unsigned int stride = self->stride;
+
+	for (void __iomem *at = kobjrt_regs(self) + reg * stride; count--; at += stride)
+		*values++ = ioread8(at);
 }
 
-KOBJRT_METHOD(sja1000, sja1000_write, unsigned int reg, u8 value)
+KOBJRT_METHOD(sja1000, sja1000_write, unsigned int reg, const u8 *values, unsigned int count)
 {
-	iowrite8(value, kobjrt_regs(self) + reg * self->stride);
+	unsigned int stride = self->stride;
+
+	for (void __iomem *at = kobjrt_regs(self) + reg * stride; count--; at += stride)
+		iowrite8(*values++, at);
 }
 
+/* A revoked chip reads as an unplugged one does. */
 static __always_inline u8 get(struct sja1000 *chip, unsigned int reg)
 {
-	return kobjrt_send(chip, sja1000_read, reg);
+	u8 value = U8_MAX;
+
+	kobjrt_send(chip, sja1000_read, reg, &value, 1);
+	return value;
 }
 
 static __always_inline void put(struct sja1000 *chip, unsigned int reg, u8 value)
 {
-	kobjrt_send(chip, sja1000_write, reg, value);
+	kobjrt_send(chip, sja1000_write, reg, &value, 1);
 }
 
 static struct sja1000 *chip_of(const struct net_device *netdev)
@@ -160,8 +170,9 @@ static netdev_tx_t sja1000_xmit(struct sk_buff *skb, struct net_device *netdev)
 	const struct can_frame *frame = (void *)skb->data;
 	struct sja1000 *chip = chip_of(netdev);
 	u32 mode = can_of(chip)->ctrlmode, id;
-	unsigned int reg = SJA_FRAME;
+	u8 bytes[1 + 4 + CAN_MAX_DLEN];
 	bool extended, remote;
+	unsigned int header;
 
 	if (can_dev_dropped_skb(netdev, skb))
 		return NETDEV_TX_OK;
@@ -169,13 +180,13 @@ static netdev_tx_t sja1000_xmit(struct sk_buff *skb, struct net_device *netdev)
 
 	extended = frame->can_id & CAN_EFF_FLAG;
 	remote = frame->can_id & CAN_RTR_FLAG;
-	put(chip, reg++, (extended ? SJA_FRAME_EXTENDED : 0) | (remote ? SJA_FRAME_REMOTE : 0) |
-			 can_get_cc_dlc(frame, mode));
+	bytes[0] = (extended ? SJA_FRAME_EXTENDED : 0) | (remote ? SJA_FRAME_REMOTE : 0) |
+		   can_get_cc_dlc(frame, mode);
 	id = frame->can_id << (32 - (extended ? CAN_EFF_ID_BITS : CAN_SFF_ID_BITS));
-	for (int i = extended ? 4 : 2; i--; id <<= 8)
-		put(chip, reg++, id >> 24);
-	for (int i = 0; !remote && i < frame->len; i++)
-		put(chip, reg++, frame->data[i]);
+	memcpy(bytes + 1, &(__be32){ cpu_to_be32(id) }, sizeof(id));
+	header = extended ? 1 + 4 : 1 + 2;
+	memcpy(bytes + header, frame->data, CAN_MAX_DLEN);
+	kobjrt_send(chip, sja1000_write, SJA_FRAME, bytes, header + (remote ? 0 : frame->len));
 
 	can_put_echo_skb(skb, netdev, 0, 0);
 	command(chip, SJA_COMMAND_SEND | (mode & CAN_CTRLMODE_ONE_SHOT ? SJA_COMMAND_ABORT : 0));
@@ -198,22 +209,20 @@ static void transmitted(struct sja1000 *chip, u8 status)
 
 static void read_frame(struct sja1000 *chip, struct can_frame *frame)
 {
-	unsigned int reg = SJA_FRAME;
-	u8 info = get(chip, reg++);
+	u8 info = get(chip, SJA_FRAME);
 	bool extended = info & SJA_FRAME_EXTENDED;
-	u32 id = 0;
+	unsigned int id_bytes = extended ? 4 : 2;
+	__be32 id = 0;
 
-	for (int i = extended ? 4 : 2; i--;)
-		id = id << 8 | get(chip, reg++);
-	frame->can_id = extended ? id >> (32 - CAN_EFF_ID_BITS) | CAN_EFF_FLAG :
-				   id >> (16 - CAN_SFF_ID_BITS);
+	kobjrt_send(chip, sja1000_read, SJA_FRAME + 1, (u8 *)&id, id_bytes);
+	frame->can_id = extended ? be32_to_cpu(id) >> (32 - CAN_EFF_ID_BITS) | CAN_EFF_FLAG :
+				   be32_to_cpu(id) >> (32 - CAN_SFF_ID_BITS);
 	can_frame_set_cc_len(frame, info & SJA_FRAME_LENGTH, can_of(chip)->ctrlmode);
 	if (info & SJA_FRAME_REMOTE) {
 		frame->can_id |= CAN_RTR_FLAG;
 		return;
 	}
-	for (int i = 0; i < frame->len; i++)
-		frame->data[i] = get(chip, reg++);
+	kobjrt_send(chip, sja1000_read, SJA_FRAME + 1 + id_bytes, frame->data, frame->len);
 	chip->netdev->stats.rx_bytes += frame->len;
 }
 

@@ -20,8 +20,10 @@ struct sja1000 {
 };
 
 KOBJRT_DECLARE_CLASS(sja1000);
-KOBJRT_DECLARE_ATOMIC_SELECTOR(sja1000, u8, sja1000_read, unsigned int);
-KOBJRT_DECLARE_ATOMIC_SELECTOR(sja1000, void, sja1000_write, unsigned int, u8);
+/* A run of registers, so that a frame takes few sends: the first, the values and their count */
+KOBJRT_DECLARE_ATOMIC_SELECTOR(sja1000, void, sja1000_read, unsigned int, u8 *, unsigned int);
+KOBJRT_DECLARE_ATOMIC_SELECTOR(sja1000, void, sja1000_write, unsigned int, const u8 *,
+			       unsigned int);
 /* From the board's IRQ handler: deal with what is pending, and say if anything was. */
 KOBJRT_DECLARE_ATOMIC_SELECTOR(sja1000, bool, sja1000_service);
 
