@@ -18,7 +18,8 @@ BROKEN = {
     "plain-rcu": r"NULL pointer dereference|slab-use-after-free",
     "skip-drain": r"outlived its removal|unable to handle (kernel )?pag",
     "skip-revoke-wait": r"outlived the revocation",
-    "free-weak-early": r"slab-use-after-free",
+    # Freed between KASAN's check and the load, the isa is garbage.
+    "free-weak-early": r"slab-use-after-free|__kobjrt_report_zombie|null-ptr-deref",
 }
 FULL_DURATION, FULL_SENDS, FULL_CHANGES = 300, 100_000_000, 10_000
 TIME_TO_CATCH = 480
