@@ -60,7 +60,8 @@ CASES = {
     "super_in_a_free_imp": ("KOBJRT_IMP(loose, led, set, int n) { return kobjrt_super(set, n); }",
                             "kobjrt_imp_has_no_super"),
     "next_with_another_selector": ("KOBJRT_METHOD(dimmer, set, int n) "
-                                   "{ return kobjrt_next(set_now, n); }",
+                                   "{ return kobjrt_next(set_now, n); } "
+                                   "KOBJRT_DEFINE_CLASS(dimmer, led, KOBJRT_METHODS(set));",
                                    "its own method's selector"),
     "method_that_is_not_defined": ("KOBJRT_DEFINE_CLASS(dimmer, led, KOBJRT_METHODS(set));",
                                    "dimmer_set"),
