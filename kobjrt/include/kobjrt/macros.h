@@ -142,7 +142,8 @@
 #define __kobjrt_listed(symbol, address) (address)
 #else
 #define __KOBJRT_MUST_BE_LISTED(symbol) \
-	struct kobjrt_listed_##symbol kobjrt_class_does_not_list_##symbol __section(".discard.kobjrt");
+	struct kobjrt_listed_##symbol kobjrt_class_does_not_list_##symbol \
+		__section(".discard.kobjrt");
 #define __kobjrt_listed(symbol, address) \
 	__builtin_choose_expr(sizeof(struct kobjrt_listed_##symbol { char unused; }), address, 0)
 #endif
