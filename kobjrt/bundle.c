@@ -48,9 +48,11 @@ static int take_items(struct kobjrt_unit *unit)
 		if (err)
 			return err;
 	}
-	list_for_each_entry(realized, &unit->classes, of_unit)
+	list_for_each_entry(realized, &unit->classes, of_unit) {
+		WRITE_ONCE(realized->ref->plain_size, kobjrt_plain_size(realized));
 		/* Pairs with the address dependency in kobjrt_class(). */
 		smp_store_release(&realized->ref->cls, realized->side);
+	}
 	return 0;
 }
 

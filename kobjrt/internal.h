@@ -98,12 +98,6 @@ struct kobjrt_realized {
 	struct list_head categories;	/* oldest first */
 };
 
-/* An object after its teardown, while RCU readers may still look at its header */
-struct kobjrt_corpse {
-	struct kobjrt_object header;
-	struct rcu_head rcu;
-};
-
 struct kobjrt_hidden {
 	struct kobjrt_class cls;
 	char name[];
@@ -360,6 +354,7 @@ void kobjrt_zones_count(void);
 /* object.c */
 u32 kobjrt_isa_update(struct kobjrt_object *obj, u32 clear, u32 set);
 void kobjrt_class_set_sizes(struct kobjrt_realized *realized);
+u32 kobjrt_plain_size(const struct kobjrt_realized *realized);
 struct kobjrt_object *kobjrt_object_alloc(struct kobjrt_class *cls, size_t extra, gfp_t gfp);
 size_t kobjrt_object_bytes(struct kobjrt_object *obj);
 

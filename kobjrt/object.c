@@ -8,6 +8,8 @@
 #include "trace.h"
 
 #define UNALLOCATABLE (KOBJRT_CLASS_UNREADY | KOBJRT_CLASS_ABSTRACT | KOBJRT_CLASS_DYING)
+#define NOT_PLAIN \
+	(UNALLOCATABLE | KOBJRT_CLASS_ALLOCATES | KOBJRT_CLASS_SPECIAL | KOBJRT_CLASS_DESTROYS)
 
 /* Returns the old isa. A revoked object stays revoked, whatever is asked. */
 u32 kobjrt_isa_update(struct kobjrt_object *obj, u32 clear, u32 set)
@@ -36,11 +38,10 @@ EXPORT_SYMBOL_GPL(__kobjrt_isa);
 /* The bytes to allocate for an instance of @size, extra bytes included */
 static size_t padded(const struct kobjrt_realized *realized, size_t size)
 {
-	size = ALIGN(size, sizeof(void *));
 	if (kobjrt_flagged(realized, KOBJRT_CLASS_DESTROYS) ||
 	    (realized->isa & (KOBJRT_ISA_IVARS | KOBJRT_ISA_REVOCABLE)))
 		size += sizeof(void *);
-	return max(size, sizeof(struct kobjrt_corpse));
+	return __kobjrt_least_bytes(size);
 }
 
 /* kmalloc() promises more than its least alignment only to a power of two. */
@@ -95,10 +96,16 @@ static noinline struct kobjrt_object *out_of_memory(struct kobjrt_realized *real
 	return ERR_PTR(-ENOMEM);
 }
 
-static __always_inline struct kobjrt_object *born(struct kobjrt_object *obj, u32 isa, gfp_t gfp)
+static struct kobjrt_object *set_header(struct kobjrt_object *obj, u32 isa)
 {
 	obj->isa = isa;
 	refcount_set(&obj->refs, 1);
+	return obj;
+}
+
+static __always_inline struct kobjrt_object *born(struct kobjrt_object *obj, u32 isa, gfp_t gfp)
+{
+	set_header(obj, isa);
 	if (static_branch_unlikely(&kobjrt_tracking))
 		kobjrt_track(obj, gfp);
 	trace_kobjrt_alloc(obj);
@@ -239,13 +246,6 @@ int __kobjrt_init(struct kobjrt_object *obj, gfp_t gfp)
 }
 EXPORT_SYMBOL_GPL(__kobjrt_init);
 
-static noinline struct kobjrt_object *alloc_and_init(struct kobjrt_class *cls, gfp_t gfp)
-{
-	struct kobjrt_object *obj = kobjrt_class_alloc(cls, 0, gfp);
-
-	return ERR_PTR(__kobjrt_init(obj, gfp)) ?: obj;
-}
-
 /**
  * kobjrt_class_new() - kobjrt_new(), for a class known only at run time
  * @cls: the class
@@ -256,22 +256,52 @@ static noinline struct kobjrt_object *alloc_and_init(struct kobjrt_class *cls, g
  */
 struct kobjrt_object *kobjrt_class_new(struct kobjrt_class *cls, gfp_t gfp)
 {
-	struct kobjrt_realized *realized = container_of(cls, struct kobjrt_realized, side[0]);
-	struct kobjrt_object *obj;
-	u8 flags;
+	struct kobjrt_object *obj = kobjrt_class_alloc(cls, 0, gfp);
 
-	flags = cls ? READ_ONCE(cls->flags) : KOBJRT_CLASS_DYING;
-	if (unlikely(flags & ~(KOBJRT_CLASS_INITS | KOBJRT_CLASS_DESTROYS)))
-		return alloc_and_init(cls, gfp);
-
-	this_cpu_inc(realized->counts->allocs);
-	obj = kzalloc(realized->alloc_size, gfp);
-	if (unlikely(!obj))
-		return out_of_memory(realized);
-	born(obj, realized->isa, gfp);
-	return flags ? ERR_PTR(__kobjrt_init(obj, gfp)) ?: obj : obj;
+	return ERR_PTR(__kobjrt_init(obj, gfp)) ?: obj;
 }
 EXPORT_SYMBOL_GPL(kobjrt_class_new);
+
+u32 kobjrt_plain_size(const struct kobjrt_realized *realized)
+{
+	return kobjrt_flagged(realized, NOT_PLAIN) ? 0 : realized->alloc_size;
+}
+
+static noinline struct kobjrt_object *start_again(struct kobjrt_object *memory,
+						  const struct kobjrt_class_ref *ref, gfp_t gfp)
+{
+	kfree(memory);
+	return kobjrt_class_new(__kobjrt_class_named(ref), gfp);
+}
+
+static noinline struct kobjrt_object *born_and_init(struct kobjrt_object *obj, u32 isa, gfp_t gfp)
+{
+	return ERR_PTR(__kobjrt_init(born(obj, isa, gfp), gfp)) ?: obj;
+}
+
+/*
+ * Make an object of what kobjrt_new() got from kzalloc(). The class is looked up
+ * only now, since it may have changed or gone while that slept. Every call here
+ * is a tail call, so that the usual case needs no frame.
+ */
+struct kobjrt_object *__kobjrt_adopt(struct kobjrt_object *obj, const struct kobjrt_class_ref *ref,
+				     gfp_t gfp)
+{
+	struct kobjrt_class *cls = __kobjrt_class_named(ref);
+	struct kobjrt_realized *realized = container_of(cls, struct kobjrt_realized, side[0]);
+	u8 flags = cls ? READ_ONCE(cls->flags) : KOBJRT_CLASS_DYING;
+
+	if (unlikely(flags & NOT_PLAIN))
+		return start_again(obj, ref, gfp);
+	this_cpu_inc(realized->counts->allocs);
+	if (unlikely(!obj))
+		return out_of_memory(realized);
+	if ((flags & KOBJRT_CLASS_INITS) || static_branch_unlikely(&kobjrt_tracking) ||
+	    trace_kobjrt_alloc_enabled())
+		return born_and_init(obj, realized->isa, gfp);
+	return set_header(obj, realized->isa);
+}
+EXPORT_SYMBOL_GPL(__kobjrt_adopt);
 
 /**
  * kobjrt_class_construct() - kobjrt_construct(), for a class known only at run time

@@ -187,16 +187,15 @@ static noinline void dealloc_slowly(struct kobjrt_object *obj, bool may_sleep)
 void __kobjrt_dealloc(struct kobjrt_object *obj)
 {
 	u32 isa = READ_ONCE(obj->isa);
-	struct kobjrt_realized *realized;
 
-	if (KOBJRT_ZOMBIES || unlikely(isa > KOBJRT_ISA_NUMBER || !can_free_here())) {
+	if (KOBJRT_ZOMBIES || trace_kobjrt_free_enabled() ||
+	    unlikely(isa > KOBJRT_ISA_NUMBER || !can_free_here())) {
 		dealloc_slowly(obj, false);
 		return;
 	}
-	realized = kobjrt_realized_at(isa);
-	trace_kobjrt_free(obj);
+	/* Memory from kmalloc() needs its class no longer, so this can end in a jump. */
+	uncount(kobjrt_realized_at(isa));
 	kfree(obj);
-	uncount(realized);
 }
 EXPORT_SYMBOL_GPL(__kobjrt_dealloc);
 

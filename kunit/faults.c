@@ -9,6 +9,7 @@ TEST_CLASS(thing, kobjrt_revocable, int level;);
 TEST_CLASS(other_thing, thing);
 TEST_CLASS(part, thing, struct thing *owner;);
 TEST_CLASS(small_part, part);
+TEST_CLASS(plain, kobjrt_object);
 TEST_SELECTOR(thing, int, left);
 TEST_SELECTOR(thing, int, right);
 TEST_SELECTOR(thing, int, fresh);
@@ -29,6 +30,7 @@ KOBJRT_DEFINE_PROPERTY(thing, level, KOBJRT_BACKED_BY(level));
 KOBJRT_DEFINE_CLASS(thing, kobjrt_revocable, KOBJRT_METHODS(left, right, kobjrt_changed),
 		    KOBJRT_PROPERTIES(level));
 KOBJRT_DEFINE_CLASS(other_thing, thing, KOBJRT_METHODS(right));
+KOBJRT_DEFINE_CLASS(plain, kobjrt_object);
 
 RETURNS(part, fresh, 4);
 KOBJRT_DEFINE_ZONE(parts, .reserve = 2);
@@ -95,12 +97,10 @@ static int create(void)
 	return PTR_ERR_OR_ZERO(made);
 }
 
-static int instantiate(void)
+static int released(struct kobjrt_object *obj)
 {
-	struct thing *thing = kobjrt_new(thing, GFP_KERNEL | __GFP_NOWARN);
-
-	kobjrt_release(thing);
-	return PTR_ERR_OR_ZERO(thing);
+	kobjrt_release(obj);
+	return PTR_ERR_OR_ZERO(obj);
 }
 
 FAIL_EACH(classes, 12, kobjrt_register(&parts_bundle));
@@ -111,7 +111,8 @@ FAIL_EACH(add, 1, kobjrt_class_add_method(made, kobjrt_imp(new_left)));
 FAIL_EACH(register, 1, kobjrt_class_register(made));
 FAIL_EACH(exchange, 4, kobjrt_class_exchange(kobjrt_class(thing), left, right));
 FAIL_EACH(replace, 1, kobjrt_class_replace_method(kobjrt_class(other_thing), kobjrt_imp(new_left)));
-FAIL_EACH(new, 2, instantiate());
+FAIL_EACH(new, 2, released(kobjrt_id(kobjrt_new(thing, GFP_KERNEL | __GFP_NOWARN))));
+FAIL_EACH(new_plain, 1, released(kobjrt_id(kobjrt_new(plain, GFP_KERNEL | __GFP_NOWARN))));
 FAIL_EACH(observe, 2, kobjrt_observe(subject, "level", subject));
 FAIL_EACH(override, 1, kobjrt_override(subject, kobjrt_imp(new_left)));
 FAIL_EACH(set_class, 1, kobjrt_set_class(subject, kobjrt_class(thing)));
@@ -146,7 +147,8 @@ static void in_making_an_object(struct kunit *test)
 
 	subject = kobjrt_kunit_new(test, other_thing);
 	fail_each_new(test);
-	EXPECT_EQ(kobjrt_zone_stats(kobjrt_class(thing)).failures, failures + 2);
+	fail_each_new_plain(test);
+	EXPECT_EQ(kobjrt_zone_stats(kobjrt_class(thing)).failures, failures + 3);
 }
 
 static void in_changing_an_object(struct kunit *test)
@@ -179,4 +181,4 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-TEST_SUITE("faults", cases, thing, other_thing);
+TEST_SUITE("faults", cases, thing, other_thing, plain);

@@ -52,6 +52,19 @@ KOBJRT_CLASS_METHOD(padded, kobjrt_allocate, size_t extra, gfp_t gfp)
 
 KOBJRT_DEFINE_CLASS(padded, kobjrt_object, KOBJRT_CLASS_METHODS(kobjrt_allocate));
 
+KOBJRT_DECLARE_CATEGORY(watched, plain);
+
+KOBJRT_CLASS_METHOD(watched, kobjrt_allocate, size_t extra, gfp_t gfp)
+{
+	tell("watched");
+	return kobjrt_next(kobjrt_allocate, extra, gfp);
+}
+
+KOBJRT_DEFINE_CATEGORY(watched, KOBJRT_CLASS_METHODS(kobjrt_allocate));
+TEST_CLASS(guest, kobjrt_object);
+KOBJRT_DEFINE_CLASS(guest, kobjrt_object);
+KOBJRT_DEFINE_BUNDLE(late_bundle, watched, guest);
+
 #define LIVE(cls) kobjrt_instance_count(kobjrt_class(cls))
 
 static void alloc_is_zeroed_with_extra_bytes(struct kunit *test)
@@ -143,6 +156,21 @@ static void class_overrides_alloc(struct kunit *test)
 
 	EXPECT_EQ(padded->marker, 5);
 	memset(kobjrt_extra(padded), 1, 100);
+}
+
+/* kobjrt_new() allocates for itself on the strength of what the class was at registration. */
+static void new_sees_a_plain_class_change(struct kunit *test)
+{
+	ASSERT_OK(kobjrt_register(&late_bundle));
+	kobjrt_release(kobjrt_new(guest, GFP_KERNEL));
+	kobjrt_release(kobjrt_new(plain, GFP_KERNEL));
+	EXPECT_STORY("watched");
+	ASSERT_OK(kobjrt_unregister(&late_bundle));
+
+	EXPECT_ERR(kobjrt_new(guest, GFP_KERNEL), -ENODEV);
+	kobjrt_kunit_new(test, plain);
+	EXPECT_STORY("");
+	EXPECT_EQ(LIVE(plain), 1);
 }
 
 static void a_class_stays_while_it_allocates(struct kunit *test)
@@ -262,6 +290,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(failed_init_unwinds),
 	KUNIT_CASE(helper_fails_the_nth_initialiser),
 	KUNIT_CASE(class_overrides_alloc),
+	KUNIT_CASE(new_sees_a_plain_class_change),
 	KUNIT_CASE(a_class_stays_while_it_allocates),
 	KUNIT_CASE(construction_in_place),
 	KUNIT_CASE(release_is_tolerant_and_scoped),

@@ -242,6 +242,7 @@ bool flush_work(struct work_struct *work);
 #define TP_PROTO(...)			__VA_ARGS__
 #define DECLARE_EVENT_CLASS		SHIM_NO_DECLARATION
 #define TRACE_EVENT(name, proto, ...) \
+	static inline bool trace_##name##_enabled(void) { return static_branch_unlikely(); } \
 	static inline void trace_##name(proto) { static_branch_unlikely(); } struct module
 #define TRACE_EVENT_FN(name, proto, ...) TRACE_EVENT(name, TP_PROTO(proto))
 #define DEFINE_EVENT(class, name, proto, args) TRACE_EVENT(name, TP_PROTO(proto))

@@ -3,6 +3,7 @@
 #ifndef _KOBJRT_CLASS_H
 #define _KOBJRT_CLASS_H
 
+#include <linux/slab.h>
 #include <kobjrt/method.h>
 
 enum kobjrt_list {
@@ -64,6 +65,7 @@ struct kobjrt_class_desc {
 struct kobjrt_class_ref {
 	struct kobjrt_class *cls;
 	const struct kobjrt_class_desc *desc;
+	u32 plain_size;			/* of an instance that is just kzalloc()ed, else 0 */
 };
 
 /**
@@ -181,6 +183,19 @@ struct kobjrt_class_ref {
 static __always_inline struct kobjrt_class *__kobjrt_class_named(const struct kobjrt_class_ref *ref)
 {
 	return READ_ONCE(ref->cls);
+}
+
+struct kobjrt_object *__kobjrt_adopt(struct kobjrt_object *obj, const struct kobjrt_class_ref *ref,
+				     gfp_t gfp);
+
+/* Only here is the size a constant, which lets kzalloc() pick its cache at compile time. */
+static __always_inline struct kobjrt_object *__kobjrt_new(const struct kobjrt_class_ref *ref,
+							  size_t size, gfp_t gfp)
+{
+	size = __kobjrt_least_bytes(size);
+	if (likely(READ_ONCE(ref->plain_size) == size))
+		return __kobjrt_adopt(kzalloc(size, gfp), ref, gfp);
+	return kobjrt_class_new(__kobjrt_class_named(ref), gfp);
 }
 
 /**

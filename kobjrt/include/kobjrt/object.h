@@ -3,10 +3,12 @@
 #ifndef _KOBJRT_OBJECT_H
 #define _KOBJRT_OBJECT_H
 
+#include <linux/align.h>
 #include <linux/bits.h>
 #include <linux/cleanup.h>
 #include <linux/err.h>
 #include <linux/gfp.h>
+#include <linux/minmax.h>
 #include <linux/rcupdate.h>
 #include <linux/refcount.h>
 #include <kobjrt/layout.h>
@@ -41,6 +43,17 @@ struct kobjrt_object {
 
 	__KOBJRT_NEST32(struct {}) super;
 };
+
+/* An object after its teardown, while RCU readers may still look at its header */
+struct kobjrt_corpse {
+	struct kobjrt_object header;
+	struct rcu_head rcu;
+};
+
+static __always_inline size_t __kobjrt_least_bytes(size_t size)
+{
+	return max(ALIGN(size, sizeof(void *)), sizeof(struct kobjrt_corpse));
+}
 
 /* A class or a metaclass. It is an object, whose members are the runtime's. */
 struct kobjrt_class {
@@ -193,7 +206,8 @@ void __kobjrt_report_zombie(struct kobjrt_object *obj, const char *what);
  * Context: As @gfp and the class's initialisers allow.
  * Return: a struct @name * with one reference, or an error pointer.
  */
-#define kobjrt_new(name, gfp) ((struct name *)kobjrt_class_new(kobjrt_class(name), gfp))
+#define kobjrt_new(name, gfp) \
+	((struct name *)__kobjrt_new(&kobjrt_def_##name, sizeof(struct name), gfp))
 
 /**
  * kobjrt_alloc() - allocate a zeroed object, to be passed to kobjrt_init()
