@@ -169,8 +169,10 @@ static inline int hold_up_grace_period(void *started)
 {
 	set_user_nice(current, MAX_NICE);
 	complete(started);
-	while (READ_ONCE(stalling))
+	while (READ_ONCE(stalling)) {
+		cpu_relax();
 		cond_resched();
+	}
 	return 0;
 }
 
