@@ -2,6 +2,7 @@
 """The tests' VMs. Whatever a test leaves in the kernel's log can fail it."""
 
 import contextlib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -84,8 +85,7 @@ def machines(boot):
     with contextlib.ExitStack() as stack:
         for vm in booted.values():
             stack.enter_context(vm)
-        for vm in booted.values():
-            vm.check_leaks()
+        list(stack.enter_context(ThreadPoolExecutor()).map(VM.check_leaks, booted.values()))
 
 
 @pytest.fixture(scope="module")

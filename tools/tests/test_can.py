@@ -109,11 +109,15 @@ def test_hot_unplug_and_rmmod_under_traffic(vm, peer):
 
 def test_200_rounds_of_unbind_and_bind_under_traffic(vm, peer, keep_enabled):
     keep_enabled(KVASER)
+    # Starting ip takes longer than a round, so one serves them all. Showing lo is its "done".
+    vm.run("""mkfifo /tmp/orders /tmp/done; ip -oneline -batch - </tmp/orders >/tmp/done &
+              exec 4>/tmp/orders 5</tmp/done""")
     vm.run(f"""cangen -i -g 10 {peer} & cd {DRIVERS}/kobjrt_can; echo {KVASER} >bind;
-               for i in $(seq 200); do
-               set -- {KVASER}/net/*; ip link set ${{1##*/}} up type can bitrate 1000000 &&
+               for i in $(seq 200); do set -- {KVASER}/net/*;
+               echo link set ${{1##*/}} up type can bitrate 1000000 >&4 &&
+               echo link show lo >&4 && read line <&5 &&
                echo {KVASER} >unbind && echo {KVASER} >bind || echo failed; done | (! grep .);
-               status=$?; killall cangen; [ $status = 0 ]""", 900)
+               status=$?; killall cangen; exec 4>&- 5<&-; [ $status = 0 ]""", 900)
     name = interface(vm, KVASER)
     up(vm, name)
     exchange(vm, peer, [name], 20)
