@@ -44,8 +44,8 @@ def prepare(kernel: Kernel, driver: Path | None = None) -> None:
 
 
 def pytest(kernel: Kernel, paths: list[str]) -> list[str]:
-    """The command; each VM has one thread, so there can be one for each core."""
-    workers = ["-n", str(min(os.cpu_count() or 1, 8)), "--dist", "loadgroup"]
+    """The command; a VM has one thread, and spends a third of its time waiting."""
+    workers = ["-n", str(min((os.cpu_count() or 1) * 3 // 2, 8)), "--dist", "loadgroup"]
     return [sys.executable, "-B", "-m", "pytest", "-c", str(TOP / "tools/setup.cfg"),
             f"--kernel={kernel.name}", f"--basetemp={BUILD}/{kernel.name}-tmp",
             *(workers if paths[1:] or "::" not in paths[0] else []), *paths]
