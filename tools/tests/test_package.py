@@ -68,7 +68,8 @@ def test_against_the_package(kernel, driver, tmp_path):
              f'chroot "$1" dkms autoinstall -k {release}',
              f'chroot "$1" make -C /tmp/driver KDIR=/usr/src/linux-headers-{release}',
              f"copy-out /tmp/driver/mydrv.ko /lib/modules/{release}/updates/dkms {tmp_path}"]
-    run("mmdebstrap", "--variant=essential", "--format=null", f"--include=dkms,{kernel.kdir.name}",
+    run("mmdebstrap", "--variant=essential", "--format=null", "--dpkgopt=force-unsafe-io",
+        f"--include=dkms,{kernel.kdir.name}",
         *(f"--customize-hook={hook}" for hook in hooks), "", "/dev/null",
         *sorted(set(sources.splitlines())))
     for packed in tmp_path.glob("dkms/*.xz"):
