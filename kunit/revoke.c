@@ -2,7 +2,7 @@
 /* Revocation. */
 #include "common.h"
 
-TEST_CLASS(port, kobjrt_revocable, struct completion asleep, wake; bool deaf;);
+TEST_CLASS(port, kobjrt_revocable, struct completion asleep, wake; bool deaf, slow;);
 TEST_ATOMIC_SELECTOR(port, int, ping);
 TEST_SELECTOR(port, int, block);
 TEST_ATOMIC_SELECTOR(port, int, give_up);
@@ -35,6 +35,8 @@ KOBJRT_METHOD(port, drop_self)
 KOBJRT_METHOD(port, kobjrt_cancel)
 {
 	tell(kobjrt_send(self, ping) == 1 ? "cancel" : "cut-off");
+	if (self->slow)
+		kobjrt_send(self, block);
 	if (!self->deaf)
 		complete(&self->wake);
 }
@@ -105,6 +107,42 @@ static void waits_for_its_own_sleepers_only(struct kunit *test)
 	EXPECT_EQ(finish_helper(revoker), 0);
 }
 
+static void a_second_revoker_waits_for_the_cancel(struct kunit *test)
+{
+	struct port *port = kobjrt_kunit_new(test, port);
+	struct helper *second;
+
+	port->slow = true;
+	start_helper(test, revoke, port);
+	wait_for_completion(&port->asleep);
+	second = start_helper(test, revoke, port);
+	EXPECT(stays_blocked(second));
+	complete(&port->wake);
+	EXPECT_EQ(finish_helper(second), 0);
+	EXPECT_STORY("cancel woken");
+}
+
+static int release_and_flush(void *unused)
+{
+	for (int i = 0; i < 20; i++) {
+		kobjrt_release(kobjrt_new(port, GFP_KERNEL));
+		kobjrt_flush();
+	}
+	return 0;
+}
+
+/* On PREEMPT_RT, a flush that waited for the irq_work would lose all waiters but one. */
+static void tasks_flush_together(struct kunit *test)
+{
+	struct helper *helpers[3];
+
+	for (int i = 0; i < ARRAY_SIZE(helpers); i++)
+		helpers[i] = start_helper(test, release_and_flush, NULL);
+	for (int i = 0; i < ARRAY_SIZE(helpers); i++)
+		finish_helper(helpers[i]);
+	EXPECT_EQ(kobjrt_instance_count(kobjrt_class(port)), 0);
+}
+
 static void give_up_in_irq(void *port)
 {
 	tell(kobjrt_send((struct port *)port, give_up) == -ENODEV ? "failed" : "reached");
@@ -133,6 +171,8 @@ static struct kunit_case cases[] = {
 	IN_EACH_MODE(only_teardown_gets_through),
 	KUNIT_CASE(wakes_and_waits),
 	KUNIT_CASE(waits_for_its_own_sleepers_only),
+	KUNIT_CASE(a_second_revoker_waits_for_the_cancel),
+	KUNIT_CASE(tasks_flush_together),
 	KUNIT_CASE(a_method_asks_for_it),
 	KUNIT_CASE(a_method_drops_the_last_reference),
 	{}
