@@ -61,10 +61,12 @@ static void describe_state(char *text, size_t size)
 		 refcount_read(&kobjrt_id(subject)->refs));
 }
 
-/* Ends when @operation succeeds, which it may after the kernel made up for a failure. */
-static void fail_each_allocation(struct kunit *test, int (*operation)(void), int fewest)
+/* @operation may succeed because the kernel made up for a failure: @undo lets the rest be tried. */
+static void fail_each_allocation(struct kunit *test, int (*operation)(void), int (*undo)(void),
+				 int fewest)
 {
 	char before[80], after[80];
+	bool injected;
 	int nth = 1;
 
 	if (!IS_ENABLED(CONFIG_FAULT_INJECTION_DEBUG_FS))
@@ -73,10 +75,14 @@ static void fail_each_allocation(struct kunit *test, int (*operation)(void), int
 	for (int err; ; nth++) {
 		WRITE_ONCE(current->fail_nth, nth);
 		err = operation();
+		injected = !READ_ONCE(current->fail_nth);
 		WRITE_ONCE(current->fail_nth, 0);
-		if (!err)
+		if (err)
+			KUNIT_ASSERT_EQ_MSG(test, err, -ENOMEM, "allocation %d", nth);
+		else if (injected && undo)
+			ASSERT_OK(undo());
+		else
 			break;
-		KUNIT_ASSERT_EQ_MSG(test, err, -ENOMEM, "allocation %d", nth);
 		describe_state(after, sizeof(after));
 		KUNIT_ASSERT_STREQ_MSG(test, after, before, "allocation %d", nth);
 	}
@@ -87,7 +93,7 @@ static void fail_each_allocation(struct kunit *test, int (*operation)(void), int
 	static int try_##name(void) { return expression; }			\
 	static void fail_each_##name(struct kunit *test)			\
 	{									\
-		fail_each_allocation(test, try_##name, fewest);		\
+		fail_each_allocation(test, try_##name, NULL, fewest);		\
 	}									\
 	struct kunit
 
@@ -103,7 +109,16 @@ static int released(struct kobjrt_object *obj)
 	return PTR_ERR_OR_ZERO(obj);
 }
 
-FAIL_EACH(classes, 12, kobjrt_register(&parts_bundle));
+static int add_parts(void)
+{
+	return kobjrt_register(&parts_bundle);
+}
+
+static int remove_parts(void)
+{
+	return kobjrt_unregister(&parts_bundle);
+}
+
 FAIL_EACH(category, 4, kobjrt_register(&lefty_bundle));
 FAIL_EACH(create, 3, create());
 FAIL_EACH(ivar, 2, min(kobjrt_class_add_ivar(made, "x", int, KOBJRT_IVAR_PLAIN), 0));
@@ -123,8 +138,8 @@ FAIL_EACH(perform, 1,
 static void in_registration(struct kunit *test)
 {
 	subject = kobjrt_kunit_new(test, other_thing);
-	fail_each_classes(test);
-	EXPECT_EQ(kobjrt_unregister(&parts_bundle), 0);
+	fail_each_allocation(test, add_parts, remove_parts, 12);
+	EXPECT_EQ(remove_parts(), 0);
 	fail_each_category(test);
 	EXPECT_EQ(kobjrt_send(subject, left), 5);
 	EXPECT_EQ(kobjrt_unregister(&lefty_bundle), 0);
