@@ -133,6 +133,7 @@ static void observer_removes_itself(struct kunit *test)
 	kobjrt_send(dial, dial_set_level, 1);
 	kobjrt_send(dial, dial_set_level, 2);
 	EXPECT_STORY("level:0>1 level:0>1 level:1>2");
+	kobjrt_flush();
 	EXPECT_EQ(kobjrt_instance_count(kobjrt_class(watcher)), 1);
 }
 
