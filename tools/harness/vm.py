@@ -24,7 +24,7 @@ EDU = "edu,dma_mask=0xffffffff"
 
 # The emulated CAN bus takes no time, so a receiver whose IRQ went to the idle CPU would overrun.
 # QEMU's ACPI timer stands still after S3, so the clock must not fall back to it.
-COMMAND_LINE = ("loglevel=1 panic=-1 oops=panic log_buf_len=4M kasan_multi_shot "
+COMMAND_LINE = ("loglevel=5 panic=-1 oops=panic log_buf_len=4M kasan_multi_shot "
                 "pty.legacy_count=0 irqaffinity=0 slab_nomerge tsc=nowatchdog")
 
 # What no run may leave in the kernel's log
