@@ -162,8 +162,9 @@ KERNELS: dict[str, Built | Stock] = {
     "stock-rt": Stock(X86_64, flavour="rt-"),
     "debug-x86_64": Built(X86_64, (*DEBUG, "framepointer", "la57")),
     "debug-arm64": Built(ARM64, DEBUG),
-    "5-level": Built(X86_64, (*DEBUG, "framepointer", "la57"), cpu="qemu64,+la57"),
     "newest": Built(X86_64, ("lockdep",), series="newest"),
+    # With KASAN and five levels, 6.12 never boots if a tick lands in identify_cpu().
+    "5-level": Built(X86_64, ("lockdep",), series="newest", cpu="qemu64,+la57"),
     "i386": Built(I386),
     "kcfi": Built(X86_64, ("kcfi",), flags=LLVM),
     "rt-lockdep": Built(X86_64, ("rt", "lockdep")),
