@@ -106,7 +106,7 @@ def test_instances_and_the_stacks_of_a_leak(vm):
 
 def trace(vm, events, command):
     vm.run(f"cd {TRACING}; echo >trace; echo '{events}' >set_event; {command}; echo >set_event")
-    return re.sub(r" [0-9a-f(][0-9a-fptrvl_)(]{7,}\b\)?", "",
+    return re.sub(r" ([0-9a-f]{8,}\b|\(_*ptrval_*\))", "",
                   vm.run("grep -o 'kobjrt_[a-z]*: .*' trace"))
 
 
