@@ -32,7 +32,7 @@ static __always_inline struct kobjrt_object *value_rcu(struct kobjrt_object *obj
 	return association ? rcu_dereference(association->value) : NULL;
 }
 
-void *__kobjrt_associated(struct kobjrt_object *obj, const struct kobjrt_key *key)
+__flatten void *__kobjrt_associated(struct kobjrt_object *obj, const struct kobjrt_key *key)
 {
 	struct kobjrt_object *value;
 
@@ -44,7 +44,7 @@ void *__kobjrt_associated(struct kobjrt_object *obj, const struct kobjrt_key *ke
 EXPORT_SYMBOL_GPL(__kobjrt_associated);
 
 /* A value at 0 has been replaced already, so the retry sees its successor. */
-void *__kobjrt_associated_retain(struct kobjrt_object *obj, const struct kobjrt_key *key)
+__flatten void *__kobjrt_associated_retain(struct kobjrt_object *obj, const struct kobjrt_key *key)
 {
 	struct kobjrt_object *value;
 

@@ -20,7 +20,7 @@ void kobjrt_sides_exit(void)
 	rhashtable_free_and_destroy(&kobjrt_sides, free_leaked_side, NULL);
 }
 
-struct kobjrt_side *kobjrt_side_find(struct kobjrt_object *obj)
+__flatten struct kobjrt_side *kobjrt_side_find(struct kobjrt_object *obj)
 {
 	struct kobjrt_side *side;
 

@@ -42,7 +42,7 @@ static const struct rhashtable_params kobjrt_side_params = {
 	.automatic_shrinking = true,
 };
 
-/* Under rcu_read_lock() */
+/* Under rcu_read_lock(). A hot caller is __flatten, or gcc leaves the look-up out of line. */
 static __always_inline struct kobjrt_side *kobjrt_side_find_rcu(struct kobjrt_object *obj)
 {
 	if (!(READ_ONCE(obj->isa) & KOBJRT_ISA_SIDE))

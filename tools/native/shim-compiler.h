@@ -18,6 +18,7 @@ struct rcu_head { struct rcu_head *next; void (*func)(struct rcu_head *head); };
 
 #undef __always_inline
 #define __always_inline		inline __attribute__((__always_inline__))
+#define __flatten		__attribute__((flatten))
 #define noinline		__attribute__((__noinline__))
 #define __aligned(n)		__attribute__((__aligned__(n)))
 #define __cleanup(fn)		__attribute__((__cleanup__(fn)))

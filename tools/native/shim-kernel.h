@@ -189,11 +189,11 @@ DEFINE_GUARD(spinlock_irqsave, spinlock_t *, spin_lock(_T), spin_unlock(_T))
 /* RCU. A reader counts its nesting, as in a preemptible kernel. */
 #define rcu_read_lock()			({ current->rcu_nesting++; barrier(); })
 #define rcu_read_unlock()		({ barrier(); current->rcu_nesting--; })
-#define rcu_dereference(p)		READ_ONCE(p)
+#define rcu_dereference(p)		((typeof(*(p)) *)READ_ONCE(p))
 #define rcu_dereference_raw		rcu_dereference
 #define rcu_dereference_raw_check	rcu_dereference
 #define rcu_access_pointer		rcu_dereference
-#define rcu_dereference_check(p, held)	READ_ONCE(p)
+#define rcu_dereference_check(p, held)	rcu_dereference(p)
 #define rcu_dereference_protected(p, held) (p)
 #define rcu_assign_pointer(p, value)	smp_store_release(&(p), value)
 #define RCU_INIT_POINTER		WRITE_ONCE
