@@ -21,7 +21,7 @@ SOURCES	:= $(REAL:%=$(KSRC)/include/linux/%.h) $(LIBRARY:%=$(KSRC)/lib/%.c) \
 
 # The kernel's flags, for every implementation. Aligned loops keep luck out of the figures.
 CFLAGS	:= -O2 -g -std=gnu11 -fno-pie -fno-strict-aliasing -fno-delete-null-pointer-checks \
-	   -fno-strict-overflow -fcf-protection=none -fno-stack-protector -MMD \
+	   -fno-strict-overflow -fcf-protection=none -fno-stack-protector \
 	   -falign-functions=16 -falign-loops=64 -Werror=implicit-function-declaration \
 	   $(if $(filter 1,$(RETPOLINE)),-mindirect-branch=thunk-extern \
 		-mindirect-branch-register -fno-jump-tables)
@@ -39,7 +39,7 @@ include/made: $(SOURCES) $(HERE)Makefile
 	rm -f include/linux/limits.h
 	touch $@
 
-$(OBJECTS): include/made
+$(OBJECTS): include/made $(wildcard $(HERE)*.h)
 
 kobjrt-%.o: $(TOP)/kobjrt/%.c ; $(call SHIMMED,shim_runtime)
 kobjrt-%.o: $(TOP)/kobjrt/arch/x86/%.S ; $(call SHIMMED,shim_runtime)
@@ -48,5 +48,3 @@ case-%.o: $(TOP)/tools/modules/bench/%.c ; $(call SHIMMED,shim_bench)
 main.o shim.o: %.o: $(HERE)%.c ; $(call SHIMMED,shim_runtime)
 gobject.o: $(HERE)gobject.c ; $(CC) $(CFLAGS) $$(pkg-config --cflags gobject-2.0) -c -o $@ $<
 libobjc.o: $(HERE)libobjc.m ; $(CC) $(CFLAGS) -Wno-objc-root-class -c -o $@ $<
-
--include $(wildcard *.d)
