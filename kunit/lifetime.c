@@ -257,12 +257,15 @@ static int release_and_flush(void *unused)
 	return 0;
 }
 
+/* On PREEMPT_RT, a flush that waited for the irq_work would lose all waiters but one. */
 static void flushes_overlap(struct kunit *test)
 {
-	struct helper *other = start_helper(test, release_and_flush, NULL);
+	struct helper *second = start_helper(test, release_and_flush, NULL);
+	struct helper *third = start_helper(test, release_and_flush, NULL);
 
 	release_and_flush(NULL);
-	finish_helper(other);
+	finish_helper(second);
+	finish_helper(third);
 	EXPECT_EQ(LIVE(link), 0);
 }
 

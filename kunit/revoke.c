@@ -122,27 +122,6 @@ static void a_second_revoker_waits_for_the_cancel(struct kunit *test)
 	EXPECT_STORY("cancel woken");
 }
 
-static int release_and_flush(void *unused)
-{
-	for (int i = 0; i < 20; i++) {
-		kobjrt_release(kobjrt_new(port, GFP_KERNEL));
-		kobjrt_flush();
-	}
-	return 0;
-}
-
-/* On PREEMPT_RT, a flush that waited for the irq_work would lose all waiters but one. */
-static void tasks_flush_together(struct kunit *test)
-{
-	struct helper *helpers[3];
-
-	for (int i = 0; i < ARRAY_SIZE(helpers); i++)
-		helpers[i] = start_helper(test, release_and_flush, NULL);
-	for (int i = 0; i < ARRAY_SIZE(helpers); i++)
-		finish_helper(helpers[i]);
-	EXPECT_EQ(kobjrt_instance_count(kobjrt_class(port)), 0);
-}
-
 static void give_up_in_irq(void *port)
 {
 	tell(kobjrt_send((struct port *)port, give_up) == -ENODEV ? "failed" : "reached");
@@ -172,7 +151,6 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(wakes_and_waits),
 	KUNIT_CASE(waits_for_its_own_sleepers_only),
 	KUNIT_CASE(a_second_revoker_waits_for_the_cancel),
-	KUNIT_CASE(tasks_flush_together),
 	KUNIT_CASE(a_method_asks_for_it),
 	KUNIT_CASE(a_method_drops_the_last_reference),
 	{}
